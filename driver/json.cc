@@ -8,7 +8,8 @@
 namespace qlathe::driver {
 namespace {
 
-/// The library has no big integers, so one is held as a string of this byte and its digits.
+/// The library has no big integers, so one is held as a string of this byte and its digits. So is
+/// an infinity.
 constexpr char kBigMark = '\x01';
 constexpr std::string_view kBigOpening = R"("\u0001)";
 
@@ -45,7 +46,8 @@ Json optional_json(std::optional<double> value) { return value ? Json(*value) : 
 Json nested(std::span<const ir::Complex> entries, std::span<const std::size_t> shape, bool real) {
   if (shape.empty()) {
     const ir::Complex z = entries.front();
-    return real ? Json(z.real()) : Json{{"re", z.real()}, {"im", z.imag()}};
+    return real ? real_json(z.real())
+                : Json{{"re", real_json(z.real())}, {"im", real_json(z.imag())}};
   }
   Json list = Json::array();
   for (std::size_t i = 0; i < shape.front(); ++i) {
@@ -92,6 +94,11 @@ Json export_json(const ExportResult& result) {
 }
 
 }  // namespace
+
+Json real_json(double value) {
+  if (!std::isinf(value)) return value;
+  return kBigMark + std::string(value > 0 ? "1e999" : "-1e999");
+}
 
 Json to_json(const ir::BigCount& count) {
   return count.fits_ulong_p() ? Json(count.get_ui()) : Json(kBigMark + count.get_str());
@@ -184,7 +191,7 @@ std::string dump(const Json& json) {
   std::size_t done = 0;
   for (std::size_t at = 0; (at = text.find(kBigOpening, at)) != std::string::npos;) {
     const std::size_t digits = at + kBigOpening.size();
-    const std::size_t end = text.find_first_not_of("0123456789", digits);
+    const std::size_t end = text.find_first_not_of("-0123456789e", digits);
     if (end > digits && text[end] == '"' && text[at - 1] == ' ' && text[end + 1] != ':') {
       result.append(text, done, at - done).append(text, digits, end - digits);
       done = end + 1;

@@ -13,6 +13,8 @@ using Json = nlohmann::ordered_json;
 
 /// An integer of any size. Only dump() writes it as one.
 Json to_json(const ir::BigCount& count);
+/// dump() writes an infinity as 1e999, which readers round to one. Null stands for "not known".
+Json real_json(double value);
 Json to_json(const CircuitCost& circuit);
 Json to_json(const CountReport& report);
 Json to_json(const RunReport& report);

@@ -150,6 +150,14 @@ class SimulatingHost : public ReferenceHost {
         result.measured_error = runtime::block_error(simulation, goal.operand, alpha);
         note_sampled(simulation);
       }
+      // A flat run may carry a random global phase.
+      if (!settings_.flat &&
+          !runtime::is_within_budget(*result.measured_error, goal.error, alpha)) {
+        throw CheckFailure(
+            fmt::format("the block of '{}' is off by {:.3g}, and the budget is {:.3g}", module.name,
+                        *result.measured_error, goal.error),
+            "this is a fault in qlathe; 'qlathe verify' names the pass");
+      }
     } catch (const TooLarge& error) {
       result.cost = counted(circuit.module);
       notes.push_back(circuit.module.name + skipped_note(circuit.module, error));

@@ -9,6 +9,7 @@
 
 #include "driver/cli/commands.h"
 #include "driver/cli/completion.h"
+#include "frontend/data/text.h"
 #include "passes/registry.h"
 #include "support/error.h"
 
@@ -17,6 +18,7 @@ namespace {
 
 constexpr int kCheckFailed = 1;
 constexpr int kBadInput = 2;
+constexpr const char* kSharedGroup = "Shared flags";
 
 using Handler = void (*)(const Arguments&, std::ostream&, std::ostream&);
 
@@ -27,6 +29,11 @@ const CLI::Validator kWholeNumber(
       return digits ? "" : fmt::format("'{}' is not a whole number, such as 100", text);
     },
     "");
+
+void one_of(const std::vector<std::string>& choices, CLI::Option* option) {
+  option->check(CLI::IsMember(choices).description(""))
+      ->type_name(fmt::format("{}", fmt::join(choices, "|")));
+}
 
 std::string pass_list() {
   std::string text = "Passes, in order:\n";
@@ -58,6 +65,7 @@ class CommandLine {
     add_estimate();
     add_report();
     add_sweep();
+    add_describe();
     add_completion();
   }
 
@@ -66,17 +74,22 @@ class CommandLine {
       err << app_.help();
       return kBadInput;
     }
+    const std::string first_word = words.front();
     try {
       std::ranges::reverse(words);
       app_.parse(words);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request, out, err);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error, out, err) == 0 ? 0 : kBadInput;
+      throw usage_error(error, first_word);
     }
     finish_settings();
+    note_idle_flags(err);
     std::optional<tbb::global_control> threads;
     if (threads_ > 0) threads.emplace(tbb::global_control::max_allowed_parallelism, threads_);
     if (handler_ != nullptr) handler_(arguments_, out, err);
-    if (!shell_.empty()) out << completion_script(shell_, command_words());
+    if (!shell_.empty()) out << completion_script(shell_, command_help());
+    if (!topics_.empty()) out << describe(topics_, command_help());
     if (!out.flush()) throw InputError("cannot write the output", "check for a full disk");
     return 0;
   }
@@ -87,10 +100,11 @@ class CommandLine {
     CLI::App& app = *app_.add_subcommand(name, summary);
     app.callback([this, handler] { handler_ = handler; });
     Settings& settings = arguments_.settings;
-    const auto shared = [](CLI::Option* option) { return option->group("Shared flags"); };
+    const auto shared = [](CLI::Option* option) { return option->group(kSharedGroup); };
     app.add_option("FILE", arguments_.file, "A .qla program, OpenQASM, QIR or qlathe's IR")
         ->required();
-    shared(app.add_option("--set", assignments_, "Override a param of the program; may repeat"))
+    shared(app.add_option("--set", assignments_,
+                          "Override a param, or bind an OpenQASM input; may repeat"))
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     shared(app.add_option("--output", settings.only_output, "Work on this output alone"))
@@ -109,24 +123,23 @@ class CommandLine {
         ->type_name("on|off");
     shared(app.add_option("--max-qubits", settings.max_qubits, "Spend T gates to fit this many"))
         ->check(kWholeNumber);
-    shared(app.add_option_function<std::string>(
-               "--optimize",
-               [&](const std::string& aim) {
-                 settings.options.minimise_depth = aim == "depth";
-                 arguments_.estimate.aim_given = true;
-               },
-               "Choose constructions by T count (default) or by T depth"))
-        ->check(CLI::IsMember({"count", "depth"}));
+    one_of({"count", "depth"}, shared(app.add_option_function<std::string>(
+                                   "--optimize",
+                                   [&](const std::string& aim) {
+                                     settings.options.minimise_depth = aim == "depth";
+                                     arguments_.estimate.aim_given = true;
+                                   },
+                                   "Choose constructions by T count (default) or by T depth")));
     shared(app.add_option("--max-depth", settings.options.max_depth,
                           "Run a readout more often to fit this T depth"))
         ->check(CLI::Range(1.0, 1e300).description(""));
     shared(app.add_option("--after", settings.after, "Stop after this pass"))->type_name("PASS");
     shared(app.add_option("-O", settings.options.level,
                           "Optimise: 0 not at all, 2 by default, 3 for minutes"))
-        ->check(CLI::Range(0, 3))
+        ->check(CLI::Range(0, 3).description(""))
         ->each([&settings](const std::string&) { settings.level_given = true; });
     shared(app.add_option("--threads", threads_, "Threads to use (default: all cores)"))
-        ->check(CLI::Range(1, 4096));
+        ->check(CLI::Range(1, 4096).description(""));
     return app;
   }
 
@@ -134,10 +147,10 @@ class CommandLine {
     CLI::App& app = command(
         "run", "Compile and simulate; print each output beside its reference value", run_command);
     SimulationRequest& request = arguments_.simulation;
-    CLI::Option* shots = app.add_option("--shots", request.shots, "Runs of a circuit file")
-                             ->check(kWholeNumber)
-                             ->check(CLI::Range(std::uint64_t{1}, std::uint64_t{1'000'000'000}))
-                             ->capture_default_str();
+    CLI::Option* shots =
+        app.add_option("--shots", request.shots, "Runs of a circuit file (default 1024)")
+            ->check(kWholeNumber)
+            ->check(CLI::Range(std::uint64_t{1}, std::uint64_t{1'000'000'000}).description(""));
     app.add_flag("--state", request.state, "Print a circuit file's amplitudes")->excludes(shots);
     app.add_flag("--flat", arguments_.settings.flat, "Apply every gate in turn");
     app.add_option("--save", arguments_.saved,
@@ -148,16 +161,15 @@ class CommandLine {
                    "Save each training's state in this file, and resume from it if it exists")
         ->type_name("FILE");
     add_classical(app);
-    app.add_option_function<std::string>(
-           "--simulator",
-           [&](const std::string& name) {
-             const auto& names = runtime::kSimulatorNames;
-             request.options.simulator =
-                 static_cast<runtime::Simulator>(std::ranges::find(names, name) - names.begin());
-           },
-           "Keep to one way of holding the state")
-        ->check(CLI::IsMember(std::vector<std::string>(runtime::kSimulatorNames.begin(),
-                                                       runtime::kSimulatorNames.end())));
+    one_of({runtime::kSimulatorNames.begin(), runtime::kSimulatorNames.end()},
+           app.add_option_function<std::string>(
+               "--simulator",
+               [&](const std::string& name) {
+                 const auto& names = runtime::kSimulatorNames;
+                 request.options.simulator = static_cast<runtime::Simulator>(
+                     std::ranges::find(names, name) - names.begin());
+               },
+               "Keep to one way of holding the state"));
     add_memory_limit(app);
   }
 
@@ -173,9 +185,8 @@ class CommandLine {
                    "Of two circuit files, take all but this many qubits as ancillas")
         ->check(kWholeNumber);
     app.add_option("--effort", arguments_.comparison.seconds,
-                   "About how many seconds to spend simulating two circuit files")
-        ->check(CLI::Range(0.01, 1e6).description(""))
-        ->capture_default_str();
+                   "About how many seconds to spend simulating two circuit files (default 20)")
+        ->check(CLI::Range(0.01, 1e6).description(""));
     add_memory_limit(app);
   }
 
@@ -205,9 +216,8 @@ class CommandLine {
     app.add_option("-o", arguments_.destination.path,
                    "The file, or FOLDER/ for a file for each circuit (default: print it)")
         ->type_name("PATH");
-    app.add_option("--emit", arguments_.destination.format,
-                   "The format (default: by the extension, else qasm3)")
-        ->check(CLI::IsMember(format_names()));
+    one_of(format_names(), app.add_option("--emit", arguments_.destination.format,
+                                          "The format (default: by the extension, else qasm3)"));
     app.add_flag("--flat", arguments_.settings.flat, "One gate a line, as Qiskit loads it");
     add_hardware(app);
     app.add_option("--max-flat-operations", arguments_.settings.max_flat_operations,
@@ -247,8 +257,8 @@ class CommandLine {
                    "A preset (default qubit_gate_ns_e3) or a description in JSON")
         ->type_name("NAME|FILE");
     app.add_option("--model", request.model, "routed (default), or the formula qdk or litinski");
-    app.add_option("--failure", request.failure, "The most that the whole run may fail")
-        ->capture_default_str();
+    app.add_option("--failure", request.failure,
+                   "The most that the whole run may fail (default 0.01)");
     app.add_flag("--no-cultivation", request.no_cultivation, "Make magic states by distillation");
     app.add_flag("--no-store", request.no_store, "Keep idle qubits out of dense storage");
     app.add_option("--max-physical-qubits", request.max_physical_qubits, "Spend time to fit");
@@ -296,21 +306,54 @@ class CommandLine {
 
   void add_completion() {
     app_.add_subcommand("completion", "Print a script with which a shell completes commands")
-        ->add_option("SHELL", shell_)
+        ->add_option("SHELL", shell_, "bash, zsh or fish")
         ->required()
         ->check(CLI::IsMember({"bash", "zsh", "fish"}));
   }
 
-  std::vector<CommandWords> command_words() const {
-    std::vector<CommandWords> commands;
+  void add_describe() {
+    app_.add_subcommand("describe", "Print a part of the reference manual, as Markdown")
+        ->add_option("TOPIC", topics_,
+                     "commands, passes or builtins; or modules and functions, as in svm.score")
+        ->required();
+  }
+
+  std::vector<CommandHelp> command_help() const {
+    std::vector<CommandHelp> commands;
     for (const CLI::App* app : app_.get_subcommands({})) {
-      CommandWords& words = commands.emplace_back(CommandWords{app->get_name()});
+      CommandHelp& command =
+          commands.emplace_back(CommandHelp{app->get_name(), app->get_description()});
       for (const CLI::Option* option : app->get_options()) {
-        if (option->nonpositional() && !option->get_group().empty())
-          words.flags.push_back(option->get_name());
+        if (option->get_group().empty()) continue;
+        const bool takes_value = option->nonpositional() && option->get_items_expected_max() > 0;
+        command.flags.push_back(
+            {option->get_name(), takes_value ? option->get_type_name() : "",
+             option->get_description(),
+             option->get_group() == kSharedGroup || option == app->get_help_ptr()});
       }
     }
     return commands;
+  }
+
+  /// CLI11 names neither a mistyped command nor the flag that was meant.
+  InputError usage_error(const CLI::ParseError& error, const std::string& first_word) const {
+    const std::vector<CommandHelp> commands = command_help();
+    const auto command = std::ranges::find(commands, first_word, &CommandHelp::name);
+    std::vector<std::string> known;
+    if (command == commands.end()) {
+      std::ranges::transform(commands, std::back_inserter(known), &CommandHelp::name);
+      return InputError(fmt::format("{} is no command", frontend::data::quote(first_word)),
+                        frontend::data::offer_names(first_word, known, "commands"));
+    }
+    const std::string help = fmt::format("'qlathe {} --help' lists its flags", first_word);
+    std::ranges::transform(command->flags, std::back_inserter(known), &FlagHelp::name);
+    for (const std::string& word : app_.remaining(true)) {
+      if (!word.starts_with('-')) continue;
+      const auto nearest = frontend::data::nearest_name(word.substr(0, word.find('=')), known);
+      return InputError(fmt::format("'{}' has no flag {}", first_word, frontend::data::quote(word)),
+                        nearest ? fmt::format("did you mean '{}'? {}", *nearest, help) : help);
+    }
+    return InputError(error.what(), help);
   }
 
   void finish_settings() {
@@ -332,12 +375,24 @@ class CommandLine {
     settings.error_given = true;
   }
 
+  void note_idle_flags(std::ostream& err) const {
+    if (arguments_.file.extension() != ".qla") return;
+    for (const char* flag : {"--error", "--mixing", "--shots", "--state"}) {
+      const CLI::Option* option = app_.get_subcommands().front()->get_option_no_throw(flag);
+      if (option == nullptr || option->empty()) continue;
+      err << fmt::format(
+          "note: {} is for circuit files; a program states what it reads out, and how exactly\n",
+          flag);
+    }
+  }
+
   CLI::App app_{"qlathe compiles quantum algorithms and their data to Clifford+T.", "qlathe"};
   Arguments arguments_;
   Handler handler_ = nullptr;
   std::vector<std::string> assignments_;
   std::optional<double> error_;
   std::string shell_;
+  std::vector<std::string> topics_;
   unsigned threads_ = 0;
 };
 

@@ -35,12 +35,12 @@ Json shorten(frontend::Quantity& quantity, std::size_t most) {
   return whole;
 }
 
-/// JSON would write an infinity as null, which stands for a value that is not known.
+/// The page's data is parsed again, by a reader that refuses an infinity.
 void spell_infinities(Json& json) {
   if (json.is_structured()) {
     for (Json& item : json) spell_infinities(item);
-  } else if (json.is_number_float() && std::isinf(json.get<double>())) {
-    json = json.get<double>() > 0 ? "inf" : "-inf";
+  } else if (json == real_json(HUGE_VAL) || json == real_json(-HUGE_VAL)) {
+    json = json == real_json(HUGE_VAL) ? "inf" : "-inf";
   }
 }
 
@@ -61,7 +61,7 @@ Json outputs_json(RunReport run) {
         entry.update(shorten(*quantity, std::min(kMostEntries, kEntriesInAll / shown)));
       }
       entry.update(to_json(RunReport{{output}})["outputs"][output.name]);
-      for (const char* key : {"value", "reference"}) spell_infinities(entry[key]);
+      spell_infinities(entry);
     }
     json["outputs"].push_back(std::move(entry));
   }

@@ -108,9 +108,24 @@ Facts Analysis::analyse(ir::FunctionId id) const {
   }
   if (!facts.classical) find_last_touches(*function.body(), facts);
   if (facts.touches_catalyst && !facts.classical && id != module_.entry) {
-    throw fault_in(function, "does more to the phase gradient than add into it");
+    const ir::Function& cause = innermost_superposing(function);
+    if (&cause == &function)
+      throw fault_in(function, "does more to the phase gradient than add into it");
+    throw fault_in(
+        cause, fmt::format("makes a superposition, but '{}' uses it to add into the phase gradient",
+                           function.name));
   }
   return facts;
+}
+
+const ir::Function& Analysis::innermost_superposing(const ir::Function& function) const {
+  const ir::Body* body = function.body();
+  if (!body) return function;
+  for (const ir::Op& op : body->ops) {
+    if (op.code != OpCode::Call || (*this)[body->call(op).callee].classical) continue;
+    return innermost_superposing(module_[body->call(op).callee]);
+  }
+  return function;
 }
 
 void Analysis::read_body(const ir::Function& function, Facts& facts) const {

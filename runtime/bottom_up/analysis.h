@@ -52,6 +52,8 @@ class Analysis {
  private:
   Facts analyse(ir::FunctionId id) const;
   void read_body(const ir::Function& function, Facts& facts) const;
+  /// Of a function that is not classical: the one at or below it whose own gates make it so.
+  const ir::Function& innermost_superposing(const ir::Function& function) const;
 
   const ir::Module& module_;
   std::vector<Facts> facts_;

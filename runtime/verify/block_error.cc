@@ -1,6 +1,7 @@
 #include "runtime/verify/block_error.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <random>
@@ -54,7 +55,7 @@ class ColumnNorm {
     std::vector<ir::Complex> entries;
     for (const auto& [row, value] : column) entries.push_back(value);
     const double length = numerics::euclidean_norm(entries);
-    if (!(length <= longest_)) {
+    if (length > longest_ || std::isnan(length)) {
       longest_ = length;
       longest_input_ = input;
     }

@@ -15,6 +15,11 @@ namespace qlathe::runtime {
 double block_error(BottomUp& simulation, const ir::EncodingRef& encoding, double alpha,
                    std::optional<ir::FunctionId> function = std::nullopt);
 
+/// Allows for rounding in the simulator.
+inline bool is_within_budget(double error, double budget, double alpha) {
+  return error <= budget + 1e-11 * alpha;
+}
+
 struct BlockDifference {
   double error = 0;
   std::uint64_t worst_input = 0;  ///< The basis state whose column is furthest off.

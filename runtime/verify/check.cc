@@ -24,8 +24,6 @@ constexpr std::uint64_t kMostShots = 3200;
 constexpr std::uint64_t kMostRuns = 200'000;
 /// A sound circuit fails each of the five looks at its shots at most this often.
 constexpr double kFalseAlarm = 2e-7;
-/// Rounding in the simulator, as a share of alpha.
-constexpr double kRounding = 1e-11;
 
 /// P(at least as many of the shots miss as did), if each does with this probability.
 double chance_of_missing(const Finding& finding, double probability) {
@@ -89,7 +87,7 @@ class GoalChecker {
     }
     const auto [error, worst_input] = block_difference(simulation_, goal.operand, alpha);
     const Finding finding{error, goal.error};
-    if (!(finding.measured <= goal.error + kRounding * alpha)) {
+    if (!is_within_budget(error, goal.error, alpha)) {
       fail(fmt::format("the block is off by {:.3g}, most on the input {}, and the budget is {:.3g}",
                        error, worst_input, goal.error));
     }
@@ -144,7 +142,7 @@ class GoalChecker {
       const std::string& name = circuit_[id].name;
       if (name != choice.name && name != choice.name + "_ctrl") continue;
       const auto [error, worst_input] = block_difference(simulation_, encoding, choice.alpha, id);
-      if (error <= choice.error + kRounding * choice.alpha) continue;
+      if (is_within_budget(error, choice.error, choice.alpha)) continue;
       for (const ir::EncodingRef& operand : ir::operands(*encoding)) check_below(operand);
       throw CheckFailure(fmt::format(
           "the block of the function '{}' is off by {:.3g}, most on the input {}, and its "

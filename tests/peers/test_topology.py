@@ -163,9 +163,7 @@ def gudhi_diagram(d, k):
 
 
 def in_order(points):
-    return np.array(
-        sorted((birth, np.inf if death is None else float(death)) for birth, death in points)
-    )
+    return np.array(sorted((birth, float(death)) for birth, death in points))
 
 
 @pytest.mark.parametrize(("name", "first", "count", "k"), [("sphere", 9, 7, 1), ("o3", 0, 5, 0)])
