@@ -30,7 +30,7 @@ def folder(tmp_path):
 
 def succeeds(words, folder):
     result = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0, result.stderr + result.stdout
 
 
 @pytest.mark.parametrize("text", blocks("qla"))
@@ -55,6 +55,15 @@ def test_python(text, folder):
 )
 def test_commands(line, folder):
     succeeds([ROOT / "build" / "qlathe", *shlex.split(line, comments=True)[1:]], folder)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if re.search("^(```console|<!-- qlathe)", page.read_text(), re.M)],
+    ids=lambda page: page.stem,
+)
+def test_shown_output_is_real(page, folder):
+    succeeds([sys.executable, ROOT / "scripts" / "refresh_docs.py", "--check", page], folder)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
