@@ -37,8 +37,7 @@ std::vector<std::optional<std::size_t>> repeated_shapes(const frontend::Evaluati
   std::vector<std::optional<std::size_t>> found;
   for (const frontend::Request& request : evaluation.requests) {
     const auto* readout = std::get_if<ir::Estimate>(&request.goal);
-    const std::optional<Repeat> repeat = readout ? shapes.see(*readout) : std::nullopt;
-    found.push_back(repeat ? std::optional(repeat->shape) : std::nullopt);
+    found.push_back(readout ? shapes.see(*readout) : std::nullopt);
   }
   return found;
 }

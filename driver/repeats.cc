@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <limits>
 
 #include "numerics/linear_algebra.h"
 #include "passes/encoding/gates.h"
 #include "runtime/bottom_up/sampling.h"
-#include "runtime/reference/reference.h"
+#include "runtime/reference/readouts.h"
 #include "support/error.h"
 
 namespace qlathe::driver {
@@ -79,39 +80,44 @@ bool RepeatedReadout::find_subject(const ir::Module& compiled, runtime::bottom_u
   return true;
 }
 
-ir::Complex RepeatedReadout::block_of(const Repeat& repeat) {
-  const ir::EncodingRef subject = subject_of(repeat.operand);
-  std::vector<ir::Complex> column;
-  if (simulation_) {
-    for (std::size_t i = 0; const ir::EncodingRef& part : tabled_parts(repeat.operand)) {
-      const AngleTable& table = tables_.at(i++);
-      simulation_->replace_table(table.id,
-                                 passes::angle_words(std::get<ir::Gates>(part->form), table.bits));
-    }
-    const std::vector<runtime::BlockColumn> block =
-        simulation_->block(std::array<std::uint64_t, 1>{0}, subject->output_qubits(), subject_);
-    for (const runtime::BlockEntry& entry : block.front()) column.push_back(entry.value);
-  } else if (std::optional<numerics::Matrix> meaning = runtime::reference_matrix(subject)) {
-    column = std::move(meaning->entries);
-    for (ir::Complex& entry : column) entry /= alpha_;
-  } else {
-    throw TooLarge("its matrix is too large to work out classically");
+ir::Complex RepeatedReadout::block_of(const ir::Estimate& repeat,
+                                      std::optional<ir::Complex> reference) {
+  if (!simulation_) {
+    if (!reference) throw TooLarge("its matrix is too large to work out classically");
+    return *reference / alpha_;
   }
-  if (subject != repeat.operand) return numerics::euclidean_norm(column);
+  const ir::EncodingRef operand = simplified_operand(repeat);
+  for (std::size_t i = 0; const ir::EncodingRef& part : tabled_parts(operand)) {
+    const AngleTable& table = tables_.at(i++);
+    simulation_->replace_table(table.id,
+                               passes::angle_words(std::get<ir::Gates>(part->form), table.bits));
+  }
+  const ir::EncodingRef subject = subject_of(operand);
+  const std::vector<runtime::BlockColumn> block =
+      simulation_->block(std::array<std::uint64_t, 1>{0}, subject->output_qubits(), subject_);
+  std::vector<ir::Complex> column;
+  for (const runtime::BlockEntry& entry : block.front()) column.push_back(entry.value);
+  if (subject != operand) return numerics::euclidean_norm(column);
   return column.empty() ? 0 : column.front();
 }
 
-std::optional<ir::Complex> RepeatedReadout::draw(const Repeat& repeat, std::uint64_t seed) {
+std::optional<frontend::Reading> RepeatedReadout::draw(const ir::Estimate& repeat,
+                                                       std::uint64_t seed) {
   if (!law_ || is_run_in_full(repeats_ + 1)) return std::nullopt;
   ++repeats_;
   drawn_ = true;
-  return runtime::reported_value(law_->sample(block_of(repeat), seed));
+  const std::optional<ir::Complex> reference = runtime::reference_value(repeat);
+  return frontend::Reading{runtime::reported_value(law_->sample(block_of(repeat, reference), seed)),
+                           reference.value_or(std::numeric_limits<double>::quiet_NaN())};
 }
 
-bool RepeatedReadout::check(const Repeat& repeat, const runtime::BottomUp& full,
+bool RepeatedReadout::check(const ir::Estimate& repeat, const runtime::BottomUp& full,
                             std::span<const ir::Value> results) {
   ++repeats_;
-  if (!law_ || law_->explains(block_of(repeat), full.walk_outcomes(), results)) return true;
+  if (!law_ || law_->explains(block_of(repeat, runtime::reference_value(repeat)),
+                              full.walk_outcomes(), results)) {
+    return true;
+  }
   law_.reset();
   return !drawn_;
 }

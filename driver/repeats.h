@@ -21,9 +21,9 @@ class RepeatedReadout {
                   runtime::bottom_up::Proofs& proofs);
 
   /// Absent if this repeat has to be run in full, and then shown to check().
-  std::optional<ir::Complex> draw(const Repeat& repeat, std::uint64_t seed);
+  std::optional<frontend::Reading> draw(const ir::Estimate& repeat, std::uint64_t seed);
   /// Returns false if the shot refutes a law that has been drawn from.
-  bool check(const Repeat& repeat, const runtime::BottomUp& full,
+  bool check(const ir::Estimate& repeat, const runtime::BottomUp& full,
              std::span<const ir::Value> results);
 
  private:
@@ -33,7 +33,8 @@ class RepeatedReadout {
   };
 
   bool find_subject(const ir::Module& compiled, runtime::bottom_up::Proofs& proofs);
-  ir::Complex block_of(const Repeat& repeat);
+  /// A subject that has no gates yet means its `reference` value.
+  ir::Complex block_of(const ir::Estimate& repeat, std::optional<ir::Complex> reference);
 
   std::optional<runtime::ReadoutLaw> law_;
   std::unique_ptr<runtime::BottomUp> simulation_;  ///< Null if the subject has no gates yet.

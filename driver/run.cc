@@ -72,20 +72,21 @@ class SimulatingHost : public ReferenceHost {
   }
 
   frontend::Reading estimate(const ir::Estimate& readout, std::uint64_t key) override {
-    const std::optional<Repeat> repeat = shapes_.see(readout);
-    if (const auto known = repeat ? too_large_.find(repeat->shape) : too_large_.end();
+    const std::optional<std::size_t> shape = shapes_.see(readout);
+    if (const auto known = shape ? too_large_.find(*shape) : too_large_.end();
         known != too_large_.end()) {
       skipped_.emplace(key, known->second);
       return ReferenceHost::estimate(readout, key);
     }
     try {
-      const ir::Complex value =
-          repeat ? draw_repeat(readout, *repeat, seed_for(key))
-                 : draw(lower(module_for(readout), settings_), seed_for(key)).front();
-      return {value, runtime::reference_value(readout, value.real()).value_or(kUnknown)};
+      if (shape && !settings_.flat) return draw_repeat(readout, *shape, seed_for(key));
+      const ir::Module module = module_for(readout);
+      const ir::Module compiled =
+          shape ? lower_repeat(module, settings_) : lower(module, settings_);
+      return with_reference(readout, draw(compiled, seed_for(key)).front());
     } catch (const TooLarge& error) {
       const std::string& why = skipped_[key] = skipped_note(module_for(readout), error);
-      if (repeat) too_large_[repeat->shape] = why;
+      if (shape) too_large_[*shape] = why;
       return ReferenceHost::estimate(readout, key);
     }
   }
@@ -190,25 +191,29 @@ class SimulatingHost : public ReferenceHost {
     return module;
   }
 
-  ir::Complex draw_repeat(const ir::Estimate& readout, const Repeat& repeat, std::uint64_t seed) {
-    if (settings_.flat) return draw(lower_repeat(module_for(readout), settings_), seed).front();
-    if (!repeats_.contains(repeat.shape)) {
+  static frontend::Reading with_reference(const ir::Estimate& readout, ir::Complex value) {
+    return {value, runtime::reference_value(readout, value.real()).value_or(kUnknown)};
+  }
+
+  frontend::Reading draw_repeat(const ir::Estimate& readout, std::size_t shape,
+                                std::uint64_t seed) {
+    if (!repeats_.contains(shape)) {
       if (repeats_.size() == kMostShapesKept) repeats_.clear();
-      repeats_.try_emplace(repeat.shape, module_for(readout), settings_, proofs_);
+      repeats_.try_emplace(shape, module_for(readout), settings_, proofs_);
     }
-    RepeatedReadout& repeated = repeats_.at(repeat.shape);
-    if (const std::optional<ir::Complex> value = repeated.draw(repeat, seed)) {
+    RepeatedReadout& repeated = repeats_.at(shape);
+    if (const std::optional<frontend::Reading> reading = repeated.draw(readout, seed)) {
       ++drawn_from_law_;
-      return *value;
+      return *reading;
     }
     ++run_in_full_;
     runtime::BottomUp simulation(lower_repeat(module_for(readout), settings_), &proofs_);
     const std::vector<ir::Value> results = simulation.sample(seed);
     note_sampled(simulation);
-    if (!repeated.check(repeat, simulation, results)) {
+    if (!repeated.check(readout, simulation, results)) {
       notes_.insert("a repeated readout did not follow its law, so the rest were run in full");
     }
-    return runtime::reported_value(results);
+    return with_reference(readout, runtime::reported_value(results));
   }
 
   std::uint64_t seed_for(std::uint64_t key) const {

@@ -1,9 +1,11 @@
 #include "driver/shapes.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 #include <utility>
 
+#include "driver/angle_pattern.h"
 #include "passes/algebra/simplify.h"
 #include "passes/encoding/gates.h"
 #include "passes/plan/search.h"
@@ -15,6 +17,7 @@ namespace {
 constexpr std::size_t kReadoutsCompiledAlone = 8;
 /// Each entry of a table is a variable of the circuit.
 constexpr std::size_t kMostTabledGates = std::size_t{1} << 14;
+constexpr std::size_t kMostPatternWords = std::size_t{1} << 22;
 
 bool has_free_angles(const ir::EncodingRef& encoding) {
   const auto* list = std::get_if<ir::Gates>(&encoding->form);
@@ -31,31 +34,60 @@ ir::EncodingRef without_angles(ir::Encoding encoding, double label) {
 
 }  // namespace
 
-std::optional<Repeat> Shapes::see(const ir::Estimate& readout) {
+std::size_t Shapes::PatternHash::operator()(const std::vector<std::uint64_t>& pattern) const {
+  std::uint64_t hash = 0;
+  for (const std::uint64_t word : pattern) hash = std::rotl(hash, 5) + word;
+  return hash;
+}
+
+std::optional<std::size_t> Shapes::see(const ir::Estimate& readout) {
   // Under these limits the plan is searched for by compiling, so it belongs to one circuit.
   if (settings_.max_qubits || settings_.options.max_depth) return std::nullopt;
   if (++readouts_ <= kReadoutsCompiledAlone) return std::nullopt;
-  ir::Module module;
-  module.goal = readout;
-  passes::simplify_algebra(module, settings_.options);
-  const ir::EncodingRef operand = ir::goal_operand(module.goal);
+  const ir::Encoding* skeleton = remembered_skeleton_of(readout);
+  if (!skeleton) return std::nullopt;
+  const auto [known, fresh] = shapes_.try_emplace(
+      {skeleton, readout.within, readout.confidence, readout.real_part_only}, shapes_.size());
+  return fresh ? std::nullopt : std::optional(known->second);
+}
 
+const ir::Encoding* Shapes::remembered_skeleton_of(const ir::Estimate& readout) {
+  std::vector<std::uint64_t> pattern = angle_pattern(readout.operand, intern_);
+  if (pattern.empty()) return skeleton_of(readout);
+  if (const auto known = skeletons_.find(pattern); known != skeletons_.end()) {
+    return known->second ? known->second : skeleton_of(readout);
+  }
+  if ((pattern_words_ += pattern.size()) > kMostPatternWords) {
+    skeletons_.clear();
+    pattern_words_ = pattern.size();
+  }
+  const ir::Encoding* skeleton = skeleton_of(readout);
+  skeletons_[std::move(pattern)] =
+      passes::simplified(readout.operand).joined_angles ? nullptr : skeleton;
+  return skeleton;
+}
+
+const ir::Encoding* Shapes::skeleton_of(const ir::Estimate& readout) {
+  const ir::EncodingRef operand = simplified_operand(readout);
   std::unordered_map<const ir::Encoding*, ir::EncodingRef> shape_of;
   double label = 0;
   for (const ir::EncodingRef& part : ir::post_order(operand)) {
     const auto* list = std::get_if<ir::Gates>(&part->form);
-    if (list && list->gates.size() > kMostTabledGates) return std::nullopt;
+    if (list && list->gates.size() > kMostTabledGates) return nullptr;
     std::vector<ir::EncodingRef> below = ir::operands(*part);
     for (ir::EncodingRef& each : below) each = shape_of.at(each.get());
     shape_of[part.get()] = intern_(has_free_angles(part) ? without_angles(*part, ++label)
                                    : below.empty()       ? part
                                                          : ir::with_operands(*part, below));
   }
-  const auto [known, fresh] = shapes_.try_emplace({shape_of.at(operand.get()).get(), readout.within,
-                                                   readout.confidence, readout.real_part_only},
-                                                  shapes_.size());
-  if (fresh) return std::nullopt;
-  return Repeat{known->second, operand};
+  return shape_of.at(operand.get()).get();
+}
+
+ir::EncodingRef simplified_operand(const ir::Estimate& readout) {
+  ir::Module module;
+  module.goal = readout;
+  passes::simplify_algebra(module, {});
+  return ir::goal_operand(module.goal);
 }
 
 std::vector<ir::EncodingRef> tabled_parts(const ir::EncodingRef& operand) {

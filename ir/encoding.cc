@@ -36,17 +36,18 @@ void for_each_operand(Variant& variant, Visit visit) {
 void visit_once(const EncodingRef& encoding, std::unordered_set<const Encoding*>& seen,
                 std::vector<EncodingRef>& order) {
   if (!seen.insert(encoding.get()).second) return;
-  for (const EncodingRef& operand : operands(*encoding)) visit_once(operand, seen, order);
+  for_each_operand(encoding->form,
+                   [&](const EncodingRef& operand) { visit_once(operand, seen, order); });
   order.push_back(encoding);
 }
 
 }  // namespace
 
 EncodingRef share(Encoding encoding) {
-  for (const EncodingRef& operand : operands(encoding)) {
+  for_each_operand(encoding.form, [&](const EncodingRef& operand) {
     encoding.real = encoding.real && operand->real;
     encoding.depth = std::max(encoding.depth, operand->depth + 1);
-  }
+  });
   if (encoding.depth > kMaxEncodingDepth) {
     throw InputError(fmt::format("this encoding is nested more than {} deep", kMaxEncodingDepth),
                      "combine the arrays before encoding them, or pair the terms up as a tree");

@@ -94,6 +94,9 @@ Array map(UnaryFunction function, const Array& array) {
 }
 
 Array broadcast(BinaryFunction function, const Array& a, const Array& b) {
+  if (a.shape() == b.shape()) {
+    return generate(a.shape(), [&](std::size_t i) { return function(a.at(i), b.at(i)); });
+  }
   const Shape shape = common_shape(a.shape(), b.shape());
   Walk left = Walk::broadcasting(a.shape(), shape);
   Walk right = Walk::broadcasting(b.shape(), shape);

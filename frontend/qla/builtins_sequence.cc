@@ -16,6 +16,8 @@ namespace {
 /// Gathers steps into as few encodings as it can: a run of gates becomes one list.
 class SequenceWriter {
  public:
+  explicit SequenceWriter(std::size_t steps) { gates_.reserve(steps); }
+
   /// exp(-i angle P / 2).
   void rotate(std::string_view letters, double angle) {
     using enum ir::GateKind;
@@ -113,7 +115,7 @@ Value sequence_of(Call& call) {
         "give one angle for each string");
   }
   spend(kStep * steps.size());
-  SequenceWriter writer;
+  SequenceWriter writer(steps.size());
   for (std::size_t next = 0; const Value& step : steps) {
     if (const auto* text = std::get_if<TextRef>(&step)) {
       writer.rotate((*text)->characters, angles->values()[next++].real());

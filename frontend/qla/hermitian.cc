@@ -1,6 +1,7 @@
 #include "frontend/qla/hermitian.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "ir/encoding.h"
@@ -17,29 +18,32 @@ struct Factor {
   bool adjoint = false;
 };
 
+using Row = boost::container::small_vector<Factor, 8>;
+
 /// Proves two expressions equal from their forms.
 class Prover {
  public:
   bool equal(Factor a, Factor b) {
-    std::vector<Factor> left;
-    std::vector<Factor> right;
+    Row left;
+    Row right;
     return expand(a, left) && expand(b, right) &&
            std::ranges::equal(left, right, [&](Factor x, Factor y) { return equal_factor(x, y); });
   }
 
  private:
   /// Writes products and adjoints out as one row of factors.
-  bool expand(Factor factor, std::vector<Factor>& row) {
+  bool expand(Factor factor, Row& row) {
     if (++visits_ > kMaxVisits) return false;
     if (const auto* adjoint = std::get_if<ir::Adjoint>(&factor.encoding->form)) {
       return expand({adjoint->operand.get(), !factor.adjoint}, row);
     }
     if (const auto* product = std::get_if<ir::Product>(&factor.encoding->form)) {
-      std::vector<ir::EncodingRef> parts = product->factors;
-      if (factor.adjoint) std::ranges::reverse(parts);
-      return std::ranges::all_of(parts, [&](const ir::EncodingRef& part) {
+      const auto expands = [&](const ir::EncodingRef& part) {
         return expand({part.get(), factor.adjoint}, row);
-      });
+      };
+      const std::vector<ir::EncodingRef>& parts = product->factors;
+      return factor.adjoint ? std::all_of(parts.rbegin(), parts.rend(), expands)
+                            : std::ranges::all_of(parts, expands);
     }
     row.push_back(factor);
     return true;

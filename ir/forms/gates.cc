@@ -53,6 +53,7 @@ EncodingRef from_gates(const std::vector<ControlledGate>& gates, unsigned qubits
                      fmt::format("use at most {}", kMaxSystemQubits));
   }
   Gates form;
+  form.gates.reserve(gates.size());
   double global_phase = 0;
   for (ControlledGate gate : gates) {
     if (!std::isfinite(gate.angle)) {

@@ -32,16 +32,17 @@ bool PauliSum::hermitian() const {
 }
 
 PauliTerm pauli_term(Complex coefficient, std::string_view letters) {
-  if (const std::size_t bad = letters.find_first_not_of("IXYZ"); bad != std::string_view::npos) {
-    throw InputError(fmt::format("character {} of a Pauli string is not I, X, Y or Z", bad + 1),
-                     "write one capital a qubit, with no spaces, such as \"XZI\"");
-  }
-  check_pauli_length(letters.size());
   PauliTerm term{coefficient};
-  for (const char letter : letters) {
+  for (const char& letter : letters) {
+    if (letter != 'I' && letter != 'X' && letter != 'Y' && letter != 'Z') {
+      throw InputError(fmt::format("character {} of a Pauli string is not I, X, Y or Z",
+                                   &letter - letters.data() + 1),
+                       "write one capital a qubit, with no spaces, such as \"XZI\"");
+    }
     term.x = 2 * term.x + (letter == 'X' || letter == 'Y' ? 1 : 0);
     term.z = 2 * term.z + (letter == 'Z' || letter == 'Y' ? 1 : 0);
   }
+  check_pauli_length(letters.size());
   return term;
 }
 

@@ -12,6 +12,8 @@
 #include "ir/forms/uniform.h"
 #include "passes/algebra/gate_lists.h"
 #include "passes/algebra/interner.h"
+#include "passes/algebra/light_cone.h"
+#include "passes/encoding/gates.h"
 #include "passes/qsvt/gram.h"
 #include "support/error.h"
 #include "support/overloaded.h"
@@ -66,6 +68,15 @@ bool keeps_unitarity(const EncodingRef& encoding) {
                            ir::Placed, ir::Controlled>();
 }
 
+std::vector<double> sorted_free_angles(const GateList& gates) {
+  std::vector<double> angles;
+  for (const ir::ControlledGate& gate : gates) {
+    if (has_free_angle(gate)) angles.push_back(gate.angle);
+  }
+  std::ranges::sort(angles);
+  return angles;
+}
+
 /// Simplifies each encoding to a scalar times an encoding that is no scalar multiple.
 class Simplifier {
  public:
@@ -89,6 +100,7 @@ class Simplifier {
     for (const EncodingRef& source : ir::post_order(root))
       credit(of(source).operand, source, result);
     credit(result.root, root, result);
+    result.joined_angles = joined_angles_;
     return result;
   }
 
@@ -113,7 +125,10 @@ class Simplifier {
 
   EncodingRef from_gates(const GateList& gates, unsigned qubits) {
     const EncodingRef made = ir::from_gates(gates, qubits);
-    return std::get<ir::Gates>(made->form).gates.empty() ? identity(made->rows) : intern_(made);
+    const GateList& left = std::get<ir::Gates>(made->form).gates;
+    joined_angles_ = joined_angles_ || (left.size() < gates.size() &&
+                                        sorted_free_angles(left) != sorted_free_angles(gates));
+    return left.empty() ? identity(made->rows) : intern_(made);
   }
 
   /// Its gates, if it is a list of them that may be copied.
@@ -150,6 +165,33 @@ class Simplifier {
 
   EncodingRef product_of(std::vector<EncodingRef> factors) {
     return factors.size() == 1 ? factors.front() : intern_(ir::product(std::move(factors)));
+  }
+
+  /// Without the last gates to act that are outside the cone.
+  EncodingRef inside(LightCone cone, const EncodingRef& encoding) {
+    const auto* product = std::get_if<ir::Product>(&encoding->form);
+    std::vector<EncodingRef> factors = product ? product->factors : std::vector{encoding};
+    for (EncodingRef& factor : factors) {
+      const auto* list = std::get_if<ir::Gates>(&factor->form);
+      if (!list) break;
+      const GateList kept = cone.widen(list->gates);
+      if (kept.size() == list->gates.size()) break;
+      factor = from_gates(kept, factor->system_qubits());
+    }
+    std::erase_if(factors, is_identity);
+    return factors.empty() ? identity(encoding->rows) : product_of(std::move(factors));
+  }
+
+  void cancel_outside_light_cones(std::vector<EncodingRef>& factors) {
+    for (std::size_t i = 1; i + 1 < factors.size(); ++i) {
+      const auto* undone = std::get_if<ir::Adjoint>(&factors[i - 1]->form);
+      if (!undone || undone->operand != factors[i + 1]) continue;
+      const std::optional<LightCone> cone = LightCone::of(*factors[i]);
+      if (!cone) continue;
+      factors[i + 1] = inside(*cone, factors[i + 1]);
+      factors[i - 1] = intern_(adjoint_of({1, factors[i + 1]}).operand);
+      shared_[factors[i + 1].get()] = true;
+    }
   }
 
   Term simplify(const EncodingRef& encoding, const ir::Data& data) {
@@ -212,6 +254,7 @@ class Simplifier {
         factors.push_back(operand);
       }
     }
+    cancel_outside_light_cones(factors);
     factors = join_gates(factors);
     if (factors.empty()) return {coefficient, identity(encoding->rows)};
     return {coefficient, product_of(std::move(factors))};
@@ -331,6 +374,7 @@ class Simplifier {
   std::unordered_map<const ir::Encoding*, bool> shared_;
   std::unordered_map<const ir::Encoding*, Term> simplified_;
   Interner intern_;
+  bool joined_angles_ = false;
 };
 
 }  // namespace

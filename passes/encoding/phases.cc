@@ -15,8 +15,8 @@ constexpr double kFullTurn = 2 * std::numbers::pi;
 constexpr double kAngleRounding = 2e-15;
 
 double rounded_angle(double angle, unsigned bits) {
-  const int exponent = static_cast<int>(bits);
-  return kFullTurn * std::ldexp(std::round(std::ldexp(angle / kFullTurn, exponent)), -exponent);
+  const auto steps = static_cast<double>(power_of_two(bits));
+  return kFullTurn * (std::round(angle / kFullTurn * steps) / steps);
 }
 
 /// Trailing zeros of the word shorten the adder.

@@ -10,6 +10,7 @@
 #include "numerics/gf2/random.h"
 #include "runtime/bottom_up/alternation.h"
 #include "runtime/bottom_up/block.h"
+#include "runtime/sparse/amplitude.h"
 
 namespace qlathe::runtime {
 namespace {
@@ -50,6 +51,26 @@ ir::Complex diagonal_entry(bottom_up::Context& context, ir::FunctionId id, std::
   const BlockColumn column = block_columns(context, id, {&index, 1}, 0).front();
   const auto entry = std::ranges::find(column, index, &BlockEntry::row);
   return entry == column.end() ? 0 : entry->value;
+}
+
+/// The inner product of a state's halves, over its weight. With one amplitude, that of a qubit in
+/// the uniform state.
+ir::Complex relative_overlap(std::span<const ir::Complex> state) {
+  using sparse::Pair;
+  const std::size_t half = state.size() / 2;
+  if (half == 0) return 0.5;
+  Pair straight{};
+  Pair crossed{};
+  Pair squares{};
+  for (std::size_t k = 0; k < half; ++k) {
+    const Pair low = sparse::load(state[k]);
+    const Pair high = sparse::load(state[half + k]);
+    straight += low * high;
+    crossed += low * Pair{high[1], high[0]};
+    squares += low * low + high * high;
+  }
+  const double weight = squares[0] + squares[1];
+  return weight > 0 ? ir::Complex(straight[0] + straight[1], crossed[0] - crossed[1]) / weight : 0;
 }
 
 }  // namespace
@@ -106,6 +127,7 @@ std::optional<ReadoutLaw::Walk> ReadoutLaw::read_walk(bottom_up::Context& contex
   const BlockColumn column =
       block_columns(context, window, std::array<std::uint64_t, 1>{0}, 0).front();
   for (const auto& [row, value] : column) walk.window[row] = value;
+  walk.first_overlap = relative_overlap(walk.window);
   walk.response.resize(module[id].parameter_count + 1);
   return walk;
 }
@@ -156,32 +178,37 @@ double ReadoutLaw::Walk::turns(ir::Complex block, std::span<const ir::Value> arg
 /// `choose(position, probability of 1)` gives each bit.
 template <class Choose>
 WalkOutcome ReadoutLaw::measure(const Walk& walk, double turns, Choose choose) {
+  using sparse::load;
   WalkOutcome result{0, 1};
-  std::vector<ir::Complex> state = walk.window;
+  thread_local std::vector<ir::Complex> folded;
+  folded.resize(walk.window.size());
+  std::span<const ir::Complex> state = walk.window;
+  ir::Complex overlap = walk.first_overlap;
+  // Each bit halves the first, and doubles the second.
+  auto kick = static_cast<double>(power_of_two(walk.bits));
+  double scale = 1;
   for (unsigned bit = 0; bit < walk.bits; ++bit) {
+    kick /= 2;
+    scale *= 2;
     double chance = 0.5;
     ir::Complex phase;
-    const std::size_t half = state.size() / 2;
     if (bit >= walk.dither_bits) {
-      const double kicked = std::ldexp(turns, static_cast<int>(walk.bits - 1 - bit));
-      const double correction =
-          std::ldexp(static_cast<double>(result.word), -static_cast<int>(bit + 1));
+      const double kicked = turns * kick;
+      const double correction = static_cast<double>(result.word) / scale;
       phase = std::polar(1.0, kRadiansPerTurn * (kicked - std::round(kicked) + correction));
-      ir::Complex overlap = half == 0 ? 0.5 : 0;
-      double weight = half == 0 ? 1 : 0;
-      for (std::size_t k = 0; k < half; ++k) {
-        overlap += std::conj(state[k]) * state[half + k];
-        weight += std::norm(state[k]) + std::norm(state[half + k]);
-      }
-      if (weight > 0) chance = std::clamp(0.5 - (phase * overlap).real() / weight, 0.0, 1.0);
+      chance = std::clamp(0.5 - (phase * overlap).real(), 0.0, 1.0);
     }
     const bool one = choose(bit, chance);
     result.word |= std::uint64_t{one} << bit;
     result.probability *= one ? chance : 1 - chance;
-    if (bit < walk.dither_bits || half == 0) continue;
-    if (one) phase = -phase;
-    for (std::size_t k = 0; k < half; ++k) state[k] += phase * state[half + k];
-    state.resize(half);
+    if (bit < walk.dither_bits || state.size() == 1) continue;
+    const sparse::Factor factor(one ? -phase : phase);
+    const std::size_t half = state.size() / 2;
+    for (std::size_t k = 0; k < half; ++k) {
+      sparse::store(load(state[k]) + factor * load(state[half + k]), folded[k]);
+    }
+    state = std::span(folded).first(half);
+    overlap = relative_overlap(state);
   }
   return result;
 }

@@ -31,6 +31,7 @@ class ReadoutLaw {
  private:
   struct Walk {
     std::vector<ir::Complex> window;
+    ir::Complex first_overlap;  ///< Of the window's halves.
     unsigned bits = 0;
     unsigned dither_bits = 0;
     bool self_inverse = false;

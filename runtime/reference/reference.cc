@@ -132,40 +132,9 @@ bool fits_densely(const ir::EncodingRef& part) {
   return part->rows <= kMaxReferenceSize * kMaxReferenceSize / part->cols;
 }
 
-/// The norm needs only the entries that are not 0.
-std::optional<Matrix> reference_norm(const ir::EncodingRef& column) {
-  std::vector<ir::Complex> entries;
-  if (column->rows <= kMaxReferenceSize * kMaxReferenceSize && !involves_subsets(column)) {
-    std::optional<Matrix> whole = reference_matrix(column);
-    if (!whole) return std::nullopt;
-    entries = std::move(whole->entries);
-  } else {
-    try {
-      SparseReference reference(SparseReference::kMaxWork / 8);
-      for (const auto& entry : reference.apply(column, {{0, 1}})) entries.push_back(entry.second);
-    } catch (const TooLarge&) {
-      return std::nullopt;
-    }
-  }
-  return Matrix{1, 1, {numerics::euclidean_norm(entries)}};
-}
-
-}  // namespace
-
-std::optional<Matrix> dense_reference(const ir::EncodingRef& encoding) {
-  const std::vector<ir::EncodingRef> order = ir::post_order(encoding);
-  if (!std::ranges::all_of(order, fits_densely)) return std::nullopt;
-  return ReferenceEvaluator().run(order);
-}
-
-std::optional<Matrix> reference_matrix(const ir::EncodingRef& encoding) {
+/// A column that state_vector() gave up on.
+std::optional<Matrix> multiplied_out(const ir::EncodingRef& encoding) {
   constexpr double kMostMultiplications = 2e10;
-  if (const auto* norm = std::get_if<ir::Norm>(&encoding->form))
-    return reference_norm(norm->operand);
-  if (encoding->cols > 1 || encoding->rows > kMaxReferenceSize * kMaxReferenceSize) {
-    return dense_reference(encoding);
-  }
-  if (std::optional<Matrix> direct = state_vector(*encoding)) return direct;
   const auto column = [&](SparseReference reference) -> std::optional<Matrix> {
     try {
       Matrix result = Matrix::zeros(encoding->rows, 1);
@@ -192,6 +161,44 @@ std::optional<Matrix> reference_matrix(const ir::EncodingRef& encoding) {
     if (auto result = column(SparseReference(SparseReference::kMaxWork, true))) return result;
   }
   return ReferenceEvaluator().run(order);
+}
+
+/// The norm needs only the entries that are not 0.
+std::optional<Matrix> reference_norm(const ir::EncodingRef& column) {
+  std::vector<ir::Complex> entries;
+  if (std::optional<Matrix> direct = state_vector(*column)) {
+    entries = std::move(direct->entries);
+  } else if (column->rows <= kMaxReferenceSize * kMaxReferenceSize && !involves_subsets(column)) {
+    std::optional<Matrix> whole = multiplied_out(column);
+    if (!whole) return std::nullopt;
+    entries = std::move(whole->entries);
+  } else {
+    try {
+      SparseReference reference(SparseReference::kMaxWork / 8);
+      for (const auto& entry : reference.apply(column, {{0, 1}})) entries.push_back(entry.second);
+    } catch (const TooLarge&) {
+      return std::nullopt;
+    }
+  }
+  return Matrix{1, 1, {numerics::euclidean_norm(entries)}};
+}
+
+}  // namespace
+
+std::optional<Matrix> dense_reference(const ir::EncodingRef& encoding) {
+  const std::vector<ir::EncodingRef> order = ir::post_order(encoding);
+  if (!std::ranges::all_of(order, fits_densely)) return std::nullopt;
+  return ReferenceEvaluator().run(order);
+}
+
+std::optional<Matrix> reference_matrix(const ir::EncodingRef& encoding) {
+  if (const auto* norm = std::get_if<ir::Norm>(&encoding->form))
+    return reference_norm(norm->operand);
+  if (encoding->cols > 1 || encoding->rows > kMaxReferenceSize * kMaxReferenceSize) {
+    return dense_reference(encoding);
+  }
+  if (std::optional<Matrix> direct = state_vector(*encoding)) return direct;
+  return multiplied_out(encoding);
 }
 
 }  // namespace qlathe::runtime

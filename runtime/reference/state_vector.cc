@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/container/static_vector.hpp>
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "numerics/gf2/random.h"
 #include "runtime/reference/algebra.h"
+#include "runtime/reference/prepared_states.h"
 
 namespace qlathe::runtime {
 namespace {
-
-using Amplitudes = std::vector<ir::Complex>;
 
 constexpr std::uint64_t kMostAmplitudes = std::uint64_t{1} << 22;
 /// In amplitudes touched. A graph that squares itself reaches this, and is better multiplied out.
@@ -27,120 +27,67 @@ ir::Complex finite_product(ir::Complex a, ir::Complex b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
 
-/// Visits each index whose bits under `fixed` are `value`.
-template <class Visit>
-void for_each_index(std::size_t size, std::uint64_t fixed, std::uint64_t value, Visit visit) {
-  const std::size_t run = fixed == 0 ? size : power_of_two(std::countr_zero(fixed));
-  const std::uint64_t skipped = fixed | (run - 1);
-  for (std::uint64_t base = 0; base < size; base = ((base | skipped) + 1) & ~skipped) {
-    for (std::size_t i = base | value, end = i + run; i < end; ++i) visit(i);
-  }
-}
-
-void apply_to_vector(const ir::ControlledGate& gate, Amplitudes& vector) {
-  ir::Complex* const zeros = vector.data();
-  const auto each = [&](auto visit) {
-    for_each_index(vector.size(), gate.support(), gate.controls, visit);
-  };
-  if (gate.kind == ir::GateKind::Phase) {
-    const ir::Complex phase = gate.flips_sign() ? -1 : std::polar(1.0, gate.angle);
-    return each([=](std::size_t i) { zeros[i] = finite_product(phase, zeros[i]); });
-  }
-  ir::Complex* const ones = zeros + power_of_two(gate.target);
-  if (gate.kind == ir::GateKind::X) {
-    return each([=](std::size_t i) { std::swap(zeros[i], ones[i]); });
-  }
-  const numerics::Matrix2 turn = target_matrix(gate);
-  if (gate.kind == ir::GateKind::Rz) {
-    return each([=](std::size_t i) {
-      zeros[i] = finite_product(turn[0], zeros[i]);
-      ones[i] = finite_product(turn[3], ones[i]);
-    });
-  }
-  if (gate.kind == ir::GateKind::Ry || gate.kind == ir::GateKind::H) {
-    return each([=](std::size_t i) {
-      const ir::Complex zero =
-          std::exchange(zeros[i], turn[0].real() * zeros[i] + turn[1].real() * ones[i]);
-      ones[i] = turn[2].real() * zero + turn[3].real() * ones[i];
-    });
-  }
-  each([=](std::size_t i) {
-    const ir::Complex zero = std::exchange(
-        zeros[i], finite_product(turn[0], zeros[i]) + finite_product(turn[1], ones[i]));
-    ones[i] = finite_product(turn[2], zero) + finite_product(turn[3], ones[i]);
-  });
-}
-
-/// Lists of gates, applied in turn to a basis state.
-struct Preparation {
-  std::uint64_t size = 0;
-  std::uint64_t start = 0;
-  std::vector<ir::ControlledGate> gates;
-
-  bool operator==(const Preparation&) const = default;
-
-  /// Takes in what acts next. Returns false, and is unchanged, if that is of another form.
-  bool extend(const ir::Encoding& encoding) {
-    if (const auto* basis = std::get_if<ir::BasisState>(&encoding.form); basis && size == 0) {
-      *this = {encoding.rows, basis->index};
-      return true;
-    }
-    if (const auto* list = std::get_if<ir::Gates>(&encoding.form); list && size > 0) {
-      if (gates.size() + list->gates.size() > ir::kMaxListedGates) return false;
-      gates.insert(gates.end(), list->gates.begin(), list->gates.end());
-      return true;
-    }
-    const auto* product = std::get_if<ir::Product>(&encoding.form);
-    if (!product || size > 0) return false;
-    Preparation inner;
-    const auto extends = [&](const ir::EncodingRef& factor) { return inner.extend(*factor); };
-    if (!std::all_of(product->factors.rbegin(), product->factors.rend(), extends)) return false;
-    *this = std::move(inner);
-    return true;
-  }
-};
-
-struct PreparationHash {
-  std::size_t operator()(const Preparation& preparation) const {
-    std::uint64_t hash = preparation.size + preparation.start;
-    for (const ir::ControlledGate& gate : preparation.gates) {
-      hash = numerics::gf2::mix(hash + std::bit_cast<std::uint64_t>(gate.angle) + gate.support());
-    }
-    return hash;
-  }
-};
-
-/// Keeps the states that were prepared last: a kernel matrix uses each in a whole row of readouts.
-Amplitudes prepared_state(Preparation preparation) {
-  constexpr std::size_t kMostKept = std::size_t{1} << 21;
-  thread_local std::unordered_map<Preparation, Amplitudes, PreparationHash> kept;
-  thread_local std::size_t kept_size = 0;
-  if (const auto known = kept.find(preparation); known != kept.end()) return known->second;
-  Amplitudes vector(preparation.size);
-  vector[preparation.start] = 1;
-  for (const ir::ControlledGate& gate : preparation.gates) apply_to_vector(gate, vector);
-  const std::size_t size = vector.size() + 2 * preparation.gates.size();
-  kept_size += size;
-  if (kept_size > kMostKept) {
-    kept.clear();
-    kept_size = size;
-  }
-  return kept[std::move(preparation)] = std::move(vector);
-}
-
 /// Each function returns false if it gives up.
 class VectorEvaluator {
  public:
   const Amplitudes* column(const ir::Encoding& encoding) {
-    if (const auto known = columns_.find(&encoding); known != columns_.end()) return &known->second;
-    Amplitudes vector{1};
-    if (!apply_form(encoding, false, vector)) return nullptr;
-    return &(columns_[&encoding] = std::move(vector));
+    std::shared_ptr<const Amplitudes>& known = columns_[&encoding];
+    if (known) return known.get();
+    if (auto preparation = Preparation::of(encoding); preparation && !preparation->gates.empty()) {
+      if (afford(*preparation)) known = prepare_and_keep(*std::move(preparation));
+    } else if (Amplitudes vector{1}; apply_form(encoding, false, vector)) {
+      known = std::make_shared<const Amplitudes>(std::move(vector));
+    }
+    return known.get();
+  }
+
+  /// adjoint(u) @ v, or adjoint(v) @ P @ v for a Pauli sum and a state from gates, with no copy of
+  /// a state and on only the qubits that matter. Absent for any other form.
+  std::optional<ir::Complex> bracket(const ir::Encoding& scalar) {
+    Factors factors;
+    if (!list_factors(scalar, factors) || factors.size() < 2) return std::nullopt;
+    const auto* bra = std::get_if<ir::Adjoint>(&factors.front()->form);
+    if (!bra || factors.front()->cols != factors.back()->rows) return std::nullopt;
+    if (factors.size() == 2) {
+      const Amplitudes* left = column(*bra->operand);
+      const Amplitudes* right = left ? column(*factors.back()) : nullptr;
+      return right ? std::optional(inner_product(*left, *right)) : std::nullopt;
+    }
+    const auto* sum = std::get_if<ir::PauliSum>(&factors[1]->form);
+    if (!sum || bra->operand.get() != factors.back()) return std::nullopt;
+    std::optional<Preparation> preparation = Preparation::of(*factors.back());
+    if (!preparation) return std::nullopt;
+    ir::PauliSum observable = *sum;
+    preparation->narrow_to(observable);
+    if (!afford(*preparation)) return std::nullopt;
+    const Amplitudes state = prepare(*preparation);
+    Amplitudes image = state;
+    if (!add_up(observable, false, image)) return std::nullopt;
+    return inner_product(state, image);
   }
 
  private:
+  using Factors = boost::container::static_vector<const ir::Encoding*, 3>;
+
+  /// Opens products, but not those that are states.
+  static bool list_factors(const ir::Encoding& encoding, Factors& factors) {
+    const auto* product = std::get_if<ir::Product>(&encoding.form);
+    if (product && (encoding.cols > 1 || encoding.rows == 1)) {
+      return std::ranges::all_of(product->factors, [&](const ir::EncodingRef& factor) {
+        return list_factors(*factor, factors);
+      });
+    }
+    if (factors.size() == factors.capacity()) return false;
+    factors.push_back(&encoding);
+    return true;
+  }
+
   bool afford(std::uint64_t amplitudes) {
     return (work_ += kWorkPerVisit + amplitudes) <= kMostVectorWork;
+  }
+  bool afford(const Preparation& preparation) {
+    return power_of_two(preparation.qubits) <= kMostAmplitudes &&
+           afford(static_cast<std::uint64_t>(preparation.work()));
   }
 
   bool apply(const ir::Encoding& encoding, bool adjoint, Amplitudes& vector) {
@@ -148,11 +95,7 @@ class VectorEvaluator {
     const Amplitudes* entries = column(encoding);
     if (!entries || !afford(entries->size())) return false;
     if (adjoint) {
-      ir::Complex total = 0;
-      for (std::size_t i = 0; i < vector.size(); ++i) {
-        total += finite_product(std::conj((*entries)[i]), vector[i]);
-      }
-      vector.assign(1, total);
+      vector.assign(1, inner_product(*entries, vector));
     } else {
       const ir::Complex scale = vector.front();
       vector = *entries;
@@ -171,8 +114,7 @@ class VectorEvaluator {
     }
     if (const auto* product = std::get_if<ir::Product>(&form)) {
       const std::vector<ir::EncodingRef>& factors = product->factors;
-      for (std::size_t i = encoding.cols == 1 && !adjoint ? prepare(factors, vector) : 0;
-           i < factors.size(); ++i) {
+      for (std::size_t i = 0; i < factors.size(); ++i) {
         if (!apply(*factors[adjoint ? i : factors.size() - 1 - i], adjoint, vector)) return false;
       }
       return true;
@@ -194,21 +136,6 @@ class VectorEvaluator {
     std::vector<unsigned> qubits(encoding.system_qubits());
     std::iota(qubits.begin(), qubits.end(), 0);
     return run_gates(encoding, adjoint, qubits, 0, vector);
-  }
-
-  /// Applies the first factors to act, if they prepare a state that is worth keeping, and returns
-  /// how many they are. The vector is the number 1.
-  std::size_t prepare(const std::vector<ir::EncodingRef>& factors, Amplitudes& vector) {
-    constexpr std::uint64_t kLeastKept = 64;
-    const std::uint64_t size = factors.back()->rows;
-    if (size < kLeastKept || size > kMostAmplitudes) return 0;
-    Preparation preparation;
-    std::size_t taken = 0;
-    while (taken < factors.size() && preparation.extend(*factors[factors.size() - 1 - taken]))
-      ++taken;
-    if (preparation.gates.empty() || !afford(preparation.gates.size() * size)) return 0;
-    vector = prepared_state(std::move(preparation));
-    return taken;
   }
 
   bool add_up(const ir::Sum& sum, bool adjoint, std::size_t size, Amplitudes& vector) {
@@ -321,7 +248,7 @@ class VectorEvaluator {
     return true;
   }
 
-  std::unordered_map<const ir::Encoding*, Amplitudes> columns_;
+  std::unordered_map<const ir::Encoding*, std::shared_ptr<const Amplitudes>> columns_;
   std::uint64_t work_ = 0;
 };
 
@@ -329,6 +256,10 @@ class VectorEvaluator {
 
 std::optional<numerics::Matrix> state_vector(const ir::Encoding& column) {
   VectorEvaluator evaluator;
+  if (const std::optional<ir::Complex> value =
+          column.rows == 1 ? evaluator.bracket(column) : std::nullopt) {
+    return numerics::Matrix{1, 1, {*value}};
+  }
   const Amplitudes* entries = evaluator.column(column);
   if (!entries) return std::nullopt;
   return numerics::Matrix{entries->size(), 1, *entries};

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ir/encoding.h"
+
+/// The states that lists of gates prepare. Readouts in a loop share most of this work, so each
+/// thread remembers some of it. No result depends on what was remembered.
+namespace qlathe::runtime {
+
+using Amplitudes = std::vector<ir::Complex>;
+
+void apply_to_vector(const ir::ControlledGate& gate, Amplitudes& vector);
+/// adjoint(left) @ right.
+ir::Complex inner_product(const Amplitudes& left, const Amplitudes& right);
+
+/// Gates, applied in turn to a basis state.
+struct Preparation {
+  unsigned qubits = 0;
+  std::uint64_t start = 0;
+  std::vector<ir::ControlledGate> gates;
+
+  /// Absent unless the column is a product of lists of gates and a basis state.
+  static std::optional<Preparation> of(const ir::Encoding& column);
+
+  /// Drops the gates and qubits that cannot move the expectation of `observable`, and numbers the
+  /// qubits of both afresh.
+  void narrow_to(ir::PauliSum& observable);
+  /// About how many amplitudes working it out has to touch.
+  double work() const;
+  bool operator==(const Preparation&) const = default;
+};
+
+/// Resumes from where the gates part from those of the call before, as parameter shifts do.
+Amplitudes prepare(const Preparation& preparation);
+/// The same, but the state is kept: a kernel matrix uses each in a whole row of readouts.
+std::shared_ptr<const Amplitudes> prepare_and_keep(Preparation preparation);
+
+}  // namespace qlathe::runtime
