@@ -31,7 +31,7 @@ void absorb(Pending& into, Pending from) {
 Arrival Translator::run_function(const llvm::Function& function, std::span<const Value> arguments) {
   const llvm::SaveAndRestore depth(program_.call_depth, program_.call_depth + 1);
   if (program_.call_depth > kMaxInlineDepth) {
-    throw InputError(fmt::format("calls nest more than {} deep", kMaxInlineDepth),
+    throw InputError(fmt::format("calls and loops nest more than {} deep", kMaxInlineDepth),
                      "write the recursion as a loop");
   }
   const llvm::Instruction* site = program_.current;

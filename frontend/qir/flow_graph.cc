@@ -73,6 +73,10 @@ FlowGraph::FlowGraph(llvm::Function& function) : dominators(function), loops(dom
           "give each loop one head, as LLVM's fix-irreducible pass does");
     }
   }
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    if (loop->getLoopDepth() <= kMaxLoopDepth) continue;
+    throw InputError(fmt::format("loops nest more than {} deep", kMaxLoopDepth), "use fewer loops");
+  }
   std::vector<llvm::AllocaInst*> variables;
   for (llvm::Instruction& instruction : function.getEntryBlock()) {
     auto* variable = dyn_cast<llvm::AllocaInst>(&instruction);

@@ -10,10 +10,13 @@
 
 namespace qlathe::frontend::qir {
 
+constexpr unsigned kMaxLoopDepth = 200;
+
 /// The blocks and loops of one function.
 struct FlowGraph {
   /// Turns the function's plain variables into SSA values, and makes each value that leaves a loop
-  /// pass through a phi node. Throws InputError if a loop can be entered in two places.
+  /// pass through a phi node. Throws InputError if a loop can be entered in two places, or is
+  /// nested too deep.
   explicit FlowGraph(llvm::Function& function);
 
   /// Each block comes after all that lead to it, loops aside. Null, the return, is last.

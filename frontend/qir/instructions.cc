@@ -156,7 +156,8 @@ Value Translator::load(std::uint64_t address, llvm::Type* type) {
     for (std::uint64_t i = 0; i < type->getArrayNumElements(); ++i) {
       program_.spend(kStepsPerVariable);
       llvm::Type* element = type->getArrayElementType();
-      array.elements.push_back(load(address + i * layout.getTypeAllocSize(element), element));
+      const std::uint64_t stride = layout.getTypeAllocSize(element).getKnownMinValue();
+      array.elements.push_back(load(address + i * stride, element));
     }
     return array;
   }
@@ -188,7 +189,7 @@ void Translator::store(std::uint64_t address, llvm::Type* type, const Value& val
   llvm::Type* element = type->getArrayElementType();
   for (const Value& member : value.elements) {
     store(address, element, member);
-    address += program_.source.getDataLayout().getTypeAllocSize(element);
+    address += program_.source.getDataLayout().getTypeAllocSize(element).getKnownMinValue();
   }
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
@@ -25,20 +26,47 @@ namespace {
 
 constexpr const char* kWriteAgain = "write the file again from its source";
 
-/// The offset of the first bracket that is nested too deep for LLVM's parser, which recurses.
-std::size_t too_deep_at(std::string_view text) {
+/// What a text holds that LLVM's parser is known not to survive.
+struct Hazards {
+  /// The offset of a bracket that is nested too deep, for the parser recurses.
+  std::size_t deep_bracket = std::string_view::npos;
+  /// That of a name such as %4294967295, which is the mark of a free slot in the parser's tables.
+  std::size_t long_number = std::string_view::npos;
+  /// It trusts intrinsics and debug information, and recurses along a chain of definitions.
+  bool needs_rehearsal = false;
+};
+
+Hazards hazards_in(std::string_view text) {
+  constexpr std::size_t kMostDigits = 9;
+  constexpr std::size_t kMostTrustedDefinitions = 1000;
+  Hazards found;
   unsigned depth = 0;
+  std::size_t definitions = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
     if (letter == ';' || letter == '"') {
       i = std::min(text.find_first_of(letter == ';' ? "\r\n" : "\"", i + 1), text.size());
     } else if (letter == '(' || letter == '[' || letter == '{' || letter == '<') {
-      if (++depth > kMaxBracketDepth) return i;
+      if (++depth > kMaxBracketDepth) return {.deep_bracket = i};
     } else if (letter == ')' || letter == ']' || letter == '}' || letter == '>') {
       depth -= depth > 0 ? 1 : 0;
+    } else if (letter == '=' && depth == 0) {
+      found.needs_rehearsal |= ++definitions > kMostTrustedDefinitions;
+    } else if (letter == '@' || letter == '!' || letter == '#') {
+      const std::string_view rest = text.substr(i);
+      found.needs_rehearsal |= rest.starts_with("@llvm.") || rest.starts_with("@\"") ||
+                               rest.starts_with("!D") || rest.starts_with("!dbg") ||
+                               rest.starts_with("#dbg");
+    } else if (llvm::isDigit(letter)) {
+      const std::size_t start = i;
+      while (i + 1 < text.size() && llvm::isDigit(text[i + 1])) ++i;
+      if (i - start < kMostDigits) continue;
+      const char before = start > 0 ? text[start - 1] : ' ';
+      const bool is_label = llvm::isSpace(before) && text.substr(i + 1).starts_with(':');
+      if (is_label || llvm::StringRef("%@!#^").contains(before)) return {.long_number = start};
     }
   }
-  return std::string_view::npos;
+  return found;
 }
 
 void limit_resource(int resource, rlim_t value) {
@@ -46,7 +74,7 @@ void limit_resource(int resource, rlim_t value) {
   setrlimit(resource, &limit);
 }
 
-/// Damaged bitcode can make LLVM crash, hang or take all memory, so a child process, with bounds
+/// A damaged file can make LLVM crash, hang or take all memory, so a child process, with bounds
 /// on both, meets it first. Returns what `work` gave there, if it survived.
 std::optional<bool> rehearse(llvm::function_ref<bool()> work, std::size_t input_bytes) {
   std::array<int, 2> channel{};
@@ -72,8 +100,8 @@ std::optional<bool> rehearse(llvm::function_ref<bool()> work, std::size_t input_
   const bool finished = child > 0 && TEMP_FAILURE_RETRY(read(channel[0], &verdict, 1)) == 1;
   if (channel[1] != 0) close(channel[0]);
   if (child < 0) {
-    throw InputError(fmt::format("cannot start the check of bitcode: {}", std::strerror(fault)),
-                     "try again, or give the program as text");
+    throw InputError(fmt::format("cannot start the check of the file: {}", std::strerror(fault)),
+                     "try again when fewer programs run");
   }
   TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
   return finished ? std::optional(verdict) : std::nullopt;
@@ -100,20 +128,48 @@ LoadedFile::LoadedFile(std::string_view bytes, std::string name) : name_(std::mo
     llvm::StringRef text = bytes;
     text.consume_front("\xEF\xBB\xBF");
     text_ = text;
-    parse_text();
-    verify();
+    load_text();
   }
 }
 
-void LoadedFile::parse_text() {
+void LoadedFile::load_text() {
   if (text_.find('\0') != std::string::npos) {
     throw InputError("the file is neither LLVM bitcode nor UTF-8 text",
                      "save it as UTF-8, or write it again from its source", Place{name_});
   }
-  if (const std::size_t offset = too_deep_at(text_); offset != std::string::npos) {
+  const Hazards hazards = hazards_in(text_);
+  if (hazards.deep_bracket != std::string::npos) {
     throw InputError(fmt::format("brackets nest more than {} deep", kMaxBracketDepth),
-                     "use flatter types and constants", place_at(offset));
+                     "use flatter types and constants", place_at(hazards.deep_bracket));
   }
+  if (hazards.long_number != std::string::npos) {
+    throw InputError("a name that is a number has more than 9 digits",
+                     "number the values from 0, or give them names", place_at(hazards.long_number));
+  }
+  const auto load = [&] {
+    parse_text();
+    verify();
+    // It may be broken, and promoting variables would read it.
+    if (hazards.needs_rehearsal) llvm::StripDebugInfo(*module_);
+  };
+  const auto loads = [&] {
+    try {
+      load();
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  if (hazards.needs_rehearsal && !rehearse(loads, text_.size())) {
+    throw InputError(
+        "LLVM cannot read this file: an intrinsic or the debug information is malformed, or the "
+        "definitions form too long a chain",
+        kWriteAgain, Place{name_});
+  }
+  load();
+}
+
+void LoadedFile::parse_text() {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text_, name_), {});
   sources.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});

@@ -23,6 +23,7 @@ class LoadedFile {
   Place place_of(const llvm::Instruction* instruction) const;
 
  private:
+  void load_text();
   void parse_text();
   void parse_bitcode(std::string_view bytes);
   void verify() const;

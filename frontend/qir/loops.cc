@@ -48,6 +48,7 @@ void hand_over(Emitter& out, Code* code, std::vector<std::pair<Value, Value>> mo
 
 Translator::Pending Translator::run_loop(const Arrival& entry, const llvm::Loop& loop) {
   program_.current = entry.block->getTerminator();
+  const llvm::SaveAndRestore depth(program_.call_depth, program_.call_depth + 1);
   if (loop.hasNoExitBlocks()) {
     throw InputError("this loop never ends", "add a branch that leaves it");
   }

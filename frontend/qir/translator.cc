@@ -8,6 +8,7 @@
 #include "frontend/qir/annotations.h"
 #include "frontend/qir/reader.h"
 #include "ir/verifier.h"
+#include "support/interrupt.h"
 
 namespace qlathe::frontend::qir {
 namespace {
@@ -60,6 +61,8 @@ void Program::spend(std::uint64_t steps) {
         fmt::format("unrolling its loops and calls takes more than {} steps", kMaxQirSteps),
         "check that each loop ends; one whose counter only counts is not unrolled");
   }
+  constexpr std::uint64_t kStepsBetweenInterrupts = 4096;
+  if (steps > steps_left_ % kStepsBetweenInterrupts) allow_interrupt();
   steps_left_ -= steps;
 }
 

@@ -54,7 +54,7 @@ struct Program {
   std::optional<std::uint64_t> stated_qubits;
   std::optional<std::uint64_t> stated_results;
   const llvm::Instruction* current = nullptr;  ///< Where to place an error.
-  unsigned call_depth = 0;
+  unsigned call_depth = 0;                     ///< Counts the loops around each call too.
 
   std::vector<const llvm::GlobalVariable*> globals;
   llvm::DenseMap<const llvm::GlobalVariable*, std::uint64_t> addresses;

@@ -7,6 +7,7 @@
 
 #include "backends/qir/writer.h"
 #include "frontend/qir/reader.h"
+#include "frontend/qir_program.h"
 #include "ir/counts.h"
 #include "ir/modules.h"
 #include "ir/trace.h"
@@ -18,36 +19,6 @@ namespace {
 using numerics::Complex;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-/// `body` starts on line 2. In it, @q. and @r. stand for the prefixes of gates and of the runtime,
-/// and #N for the pointer N. Their declarations are added.
-std::string qir_program(const std::string& body, const std::string& others = "",
-                        const std::string& attributes = "") {
-  std::string text = "define i64 @main() \"entry_point\" " + attributes + " {\n" + body +
-                     "\nret i64 0\n}\n" + others + "\n";
-  std::set<std::string> declarations;
-  for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos;) {
-    text.replace(at, 2, fmt::format("ptr inttoptr (i64 {} to ptr)", text[at + 1]));
-  }
-  for (const auto& [brief, prefix] :
-       {std::pair("@q.", "@__quantum__qis__"), std::pair("@r.", "@__quantum__rt__")}) {
-    for (std::size_t at = 0; (at = text.find(brief, at)) != std::string::npos;) {
-      text.replace(at, 3, prefix);
-      const std::size_t start = text.rfind("call ", at) + 5;
-      std::string declaration = text.substr(start, text.find('(', at) + 1 - start);
-      std::istringstream operands(text.substr(start + declaration.size()));
-      std::string line;
-      std::getline(operands, line);
-      std::vector<std::string> types;
-      std::istringstream list(line);
-      for (std::string operand; line != ")" && std::getline(list >> std::ws, operand, ',');) {
-        types.push_back(operand.substr(0, operand.find(' ')));
-      }
-      declarations.insert(fmt::format("declare {}{})\n", declaration, fmt::join(types, ", ")));
-    }
-  }
-  return fmt::format("{}{}", text, fmt::join(declarations, ""));
-}
 
 ir::Module read_body(const std::string& body, const std::string& others = "") {
   return read_qir(qir_program(body, others), "test.ll");
@@ -61,12 +32,6 @@ std::string only_shot(const ir::Module& module) {
   const runtime::ShotCounts counts = runtime::sample_shots(module, 50, 1);
   return counts.outcomes.size() == 1 ? counts.outcomes.begin()->first : "several";
 }
-
-/// Result 0 and %one are 1, though the reader cannot know that.
-const std::string kMeasureOne = R"(call void @q.x__body(#0)
-call void @q.mresetz__body(#0, #0)
-%one = call i1 @r.read_result(#0)
-)";
 
 TEST(QirReader, GatesHaveTheirMatricesAndPhases) {
   const Complex i(0, 1);
@@ -240,7 +205,7 @@ TEST(QirReader, FaultsAreRefusedWithTheirLine) {
       {"%a = add i64 %b, 1\n%b = add i64 1, 1", "3: error: the LLVM code is not valid"},
       {"%a = add i128 1, 1", "2: error: values of type i128"},
       {"br label %a\na: br label %a\nb:", "3: error: this loop never ends"},
-      {"%a = call i64 @main()", "2: error: calls nest more than 200 deep"},
+      {"%a = call i64 @main()", "2: error: calls and loops nest more than 200 deep"},
       {kMeasureOne + "%q = select i1 %one, #0, #1\ncall void @q.h__body(ptr %q)",
        "6: error: the choice of qubit depends on a measurement"},
       {kMeasureOne + "br i1 %one, label %a, label %b\na: br label %b\nb: br i1 %one, label %a, "

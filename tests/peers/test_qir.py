@@ -1,6 +1,8 @@
 """QIR in and out, against qir-runner and PyQIR."""
 
 import math
+import os
+import random
 import re
 from collections import Counter
 
@@ -192,6 +194,42 @@ def test_bitcode_from_pyqir_is_read(qlathe, tmp_path):
     path = tmp_path / "flip.bc"
     path.write_bytes(module.bitcode())
     assert qlathe.json("run", path, "--shots", 9)["counts"] == {"01": 9}
+
+
+def damaged(whole, draw):
+    """A few changed bits or bytes, a run moved or removed, or an early end."""
+    data = bytearray(whole)
+    at, other = draw.randrange(4, len(data)), draw.randrange(4, len(data))
+    match draw.randrange(8):
+        case 0:
+            del data[at:]
+        case 1:
+            del data[at : at + 4 * draw.randint(1, 8)]
+        case 2:
+            data[at : at + 8] = data[other : other + 8]
+        case 3:
+            data[at] = draw.randrange(256)
+        case _:
+            for _ in range(draw.randint(1, 3)):
+                data[draw.randrange(4, len(data))] ^= 1 << draw.randrange(8)
+    return bytes(data)
+
+
+def test_damaged_bitcode_is_read_or_gets_a_message(qlathe, shared, tmp_path):
+    originals = [path.read_bytes() for path in sorted((shared / "corpus" / "qir").rglob("*.bc"))]
+    path = tmp_path / "damaged.bc"
+    for source in sorted((shared / "corpus" / "qir" / "qdk" / "adaptive").glob("*.ll")):
+        qlathe("compile", source, "-O0", "-o", path)
+        originals.append(path.read_bytes())
+    statuses = Counter()
+    for seed in range(int(os.environ.get("QLATHE_BITCODE_TRIALS", "100"))):
+        path.write_bytes(damaged(originals[seed % len(originals)], random.Random(seed)))
+        result = qlathe.attempt("opt", path, "--passes", "mirror")
+        assert result.returncode in (0, 2), (seed, result.stderr)
+        assert result.returncode == 0 or "error: " in result.stderr, (seed, result.stderr)
+        statuses[result.returncode] += 1
+    print(statuses)
+    assert statuses[2] > statuses[0]
 
 
 def test_a_compiled_algorithm_keeps_its_structure(qlathe, examples, tmp_path):
