@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <span>
+#include <utility>
 
 #include "driver/pipeline.h"
 #include "driver/run.h"
@@ -12,22 +14,48 @@
 #include "ir/outputs.h"
 #include "runtime/flat/outline.h"
 #include "runtime/ideal/idealise.h"
+#include "support/error.h"
 
 namespace qlathe::driver {
 namespace {
 
-/// Measures the entry's first `count` qubits, as one register.
+bool checks_indices(const ir::Module& module) {
+  return !module.outputs.empty() && module.outputs.back().name == ir::kInvalidIndexOutput &&
+         module.outputs.back().size == 1;
+}
+
+/// Throws if a shot met an invalid index. Otherwise drops the output that says so.
+void require_valid_indices(const ir::Module& module, runtime::ShotCounts& counts) {
+  if (!checks_indices(module)) return;
+  const std::span others = std::span(module.outputs).first(module.outputs.size() - 1);
+  for (auto& [shot, outcome] : std::exchange(counts.outcomes, {})) {
+    if (const std::uint64_t line = outcome.results.back().word; line != 0) {
+      throw InputError(
+          fmt::format("on line {} of the source, an index that depends on a measurement was out of "
+                      "range, or named a qubit twice",
+                      line),
+          "test the index with `if` before it is used");
+    }
+    outcome.results.pop_back();
+    if (others.empty()) continue;
+    const std::string shorter = ir::format_shot(others, outcome.results);
+    counts.outcomes[shorter] = std::move(outcome);
+  }
+}
+
+/// Measures the entry's first `count` qubits, as one register that comes before any other output.
 void measure_at_end(ir::Module& module, std::uint32_t count) {
   const ir::Body old = *module[*module.entry].body();
   ir::Builder builder(module, *module.entry);
   for (const ir::Op& op : old.ops) builder.append(op);
+  std::vector<ir::Variable>& results = builder.function().results;
   for (std::uint32_t qubit = 0; qubit < count; ++qubit) {
     const ir::Variable bit = builder.variable("measured", ir::Type::Bit);
     builder.measure(ir::Qubit{qubit}, bit);
-    builder.function().results.push_back(bit);
+    results.insert(results.begin() + qubit, bit);
   }
   builder.finish();
-  module.outputs = {{"measured", ir::OutputKind::Bits, count}};
+  module.outputs.insert(module.outputs.begin(), {"measured", ir::OutputKind::Bits, count});
 }
 
 /// Rotations that measure send each shot its own way. Unless following each takes about a second,
@@ -69,6 +97,7 @@ CircuitRun run_circuit(ir::Module module, const Settings& settings,
       run.counts.outcomes[shot] = {std::move(state.results), 1};
       run.notes.emplace_back("this is the state that one shot leaves, after any measurements");
     }
+    require_valid_indices(module, run.counts);
     run.counts.dropped_weight = state.dropped_weight;
     if (const runtime::BasisState& highest = state.amplitudes.rbegin()->first; highest != 0) {
       run.qubits = std::max(run.qubits, mpz_sizeinbase(highest.get_mpz_t(), 2));
@@ -76,7 +105,8 @@ CircuitRun run_circuit(ir::Module module, const Settings& settings,
     run.state = std::move(state.amplitudes);
     return run;
   }
-  if (declared > 0 && module[*module.entry].body() && module[*module.entry].results.empty()) {
+  if (declared > 0 && module[*module.entry].body() &&
+      module[*module.entry].results.size() == (checks_indices(module) ? 1 : 0)) {
     measure_at_end(module, declared);
     run.notes.emplace_back(
         "the circuit has no results, so all its qubits were measured at the end; --state prints "
@@ -84,6 +114,7 @@ CircuitRun run_circuit(ir::Module module, const Settings& settings,
   }
   if (!settings.flat) share_gadgets(module, request.shots, run.notes);
   run.counts = runtime::sample_shots(module, request.shots, settings.seed, request.options);
+  require_valid_indices(module, run.counts);
   return run;
 }
 

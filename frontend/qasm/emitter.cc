@@ -9,6 +9,7 @@
 #include "frontend/qasm/limits.h"
 #include "ir/verifier.h"
 #include "support/bits.h"
+#include "support/interrupt.h"
 
 namespace qlathe::frontend::qasm {
 namespace {
@@ -32,7 +33,11 @@ std::string free_register_name(const ir::Function& function, std::string name) {
 
 }  // namespace
 
-void Budget::refuse() {
+void Budget::review() {
+  constexpr std::int64_t kStepsBetweenReviews = 4096;
+  allow_interrupt();
+  next_review_ = std::max<std::int64_t>(left_ - kStepsBetweenReviews, 0);
+  if (left_ >= 0) return;
   throw Fault(
       fmt::format("working the program out takes more than the limit of {} steps", kMaxSteps),
       "look for an endless loop; a `for` loop that does not use its counter is not unrolled");

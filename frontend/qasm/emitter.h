@@ -24,15 +24,21 @@ struct Scalar {
 /// The work that a program may still cause, so that no small file takes long.
 class Budget {
  public:
-  void grant(std::uint64_t steps) { left_ += static_cast<std::int64_t>(steps); }
+  void grant(std::uint64_t steps) {
+    left_ += static_cast<std::int64_t>(steps);
+    review();
+  }
   void spend(std::uint64_t steps) {
     left_ -= static_cast<std::int64_t>(steps);
-    if (left_ < 0) refuse();
+    if (left_ < next_review_) review();
   }
 
  private:
-  [[noreturn]] static void refuse();
+  /// Throws if nothing is left, or if the job is interrupted.
+  void review();
+
   std::int64_t left_ = 0;
+  std::int64_t next_review_ = 0;
 };
 
 /// Writes one function, folding what is constant. The function belongs to no module until it is

@@ -156,9 +156,12 @@ class Evaluator {
   std::vector<std::uint32_t> listed_positions(const Expression& selector, std::uint32_t size);
   Value load(const Choices& choices);
   using Chosen = std::span<const Reference* const>;
-  /// Runs `use` on each way to pick one reference for each operand, under its condition.
+  /// Runs `use` on each way to pick one reference for each operand, under its condition. A way
+  /// that names one qubit twice is reported as an invalid index at `place`.
   void for_each_choice(std::span<const Choices> operands, const Cells& changed,
-                       const std::function<void(Chosen)>& use);
+                       const std::function<void(Chosen)>& use, std::string_view place = {});
+  /// Makes the run report the line of `place` if `invalid` holds.
+  void report_invalid_index(Scalar invalid, std::string_view place);
 
   // gate_calls.cc
   std::optional<Gate> find_gate(std::string_view name) const;
@@ -198,6 +201,9 @@ class Evaluator {
   Context context_;
   std::deque<Scope> scopes_;
   unsigned depth_ = 0;
+  /// Whether the run needs the term in hand: the right side of && or || may be worked out in vain.
+  Scalar is_needed_ = Scalar::word(1);
+  std::optional<ir::Variable> invalid_index_line_;
 
   std::deque<Statement> definitions_;
   std::unordered_map<std::string_view, Gate> gates_;
@@ -205,6 +211,8 @@ class Evaluator {
   std::unordered_map<std::string, Specialised> specialised_;
   /// A subroutine has `end` or a physical qubit, so calls are written out in place.
   bool inlines_subroutines_ = false;
+  /// So are the calls of these, which may report an invalid index.
+  std::set<const Statement*> indexing_subroutines_;
   bool subroutine_ends_ = false;
   bool has_mutable_parameter_ = false;
 

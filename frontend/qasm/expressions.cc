@@ -152,6 +152,8 @@ Value Evaluator::evaluate_logic(const Expression& expression) {
   if (left.known()) return Value::boolean((left.constant.word != 0) == is_and ? side(1) : left);
   const Effects effects = effects_of(expression.operands[1]);
   if (!effects.calls) {
+    const Temporarily needed(is_needed_, out().compute(ir::ExprKind::And, is_needed_,
+                                                       is_and ? left : out().is_zero(left)));
     return Value::boolean(
         out().compute(is_and ? ir::ExprKind::And : ir::ExprKind::Or, left, side(1)));
   }

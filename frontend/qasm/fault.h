@@ -15,7 +15,7 @@ namespace qlathe::frontend::qasm {
 /// file, and the evaluator catches some faults to try another way.
 class Fault : public InputError {
  public:
-  enum class Reason : std::uint8_t { Invalid, NotConstant, RepeatedQubit };
+  enum class Reason : std::uint8_t { Invalid, NotConstant, RepeatedQubit, NeedsEntry };
 
   Fault(const std::string& cause, std::string remedy, std::string_view place = {},
         Reason why = Reason::Invalid)

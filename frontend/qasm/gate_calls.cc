@@ -165,7 +165,7 @@ void Evaluator::apply(const Statement& application) {
     run_time_power ? count_off(out(), *run_time_power, apply_signed) : apply_signed(1);
     flip_negative_controls();
   };
-  for_each_choice(operands, {}, [&](Chosen chosen) {
+  const auto broadcast = [&](Chosen chosen) {
     ir::Qubits qubits(chosen.size());
     for (std::size_t copy = 0; copy < copies; ++copy) {
       budget_.spend(1);
@@ -175,7 +175,8 @@ void Evaluator::apply(const Statement& application) {
       require_distinct(qubits);
       apply_once(qubits);
     }
-  });
+  };
+  for_each_choice(operands, {}, broadcast, application.text);
 }
 
 void Evaluator::apply_gate(const Gate& gate, std::span<const Scalar> angles, ir::QubitSpan qubits,

@@ -6,6 +6,7 @@
 #include "frontend/qasm/evaluator.h"
 #include "frontend/qasm/limits.h"
 #include "frontend/qasm/parser.h"
+#include "ir/outputs.h"
 #include "support/files.h"
 
 namespace qlathe::frontend::qasm {
@@ -261,6 +262,9 @@ void Evaluator::report_outputs() {
       module_.outputs.push_back({std::move(name), kind, size});
     }
   }
+  if (!invalid_index_line_) return;
+  entry_.function().results.push_back(*invalid_index_line_);
+  module_.outputs.push_back({std::string(ir::kInvalidIndexOutput), ir::OutputKind::Unsigned});
 }
 
 }  // namespace qlathe::frontend::qasm

@@ -2,6 +2,8 @@
 
 #include "frontend/qasm/evaluator.h"
 #include "frontend/qasm/limits.h"
+#include "ir/outputs.h"
+#include "support/bits.h"
 
 namespace qlathe::frontend::qasm {
 namespace {
@@ -184,8 +186,13 @@ Choices Evaluator::select(const Choices& subjects, const Expression& selector, s
     indices = listed_positions(selector, size);
   } else {
     index = out().keep(arithmetic().word(evaluate(selector)));
-    if (index.known())
+    if (index.known()) {
       indices = {position_in(static_cast<std::int64_t>(index.constant.word), size)};
+    } else if (low_mask(out().bits_of(index)) >= size) {
+      const Scalar from_start = out().compute(ExprKind::Plus, index, Scalar::word(size));
+      report_invalid_index(out().compute(ExprKind::Less, Scalar::word(2 * size - 1), from_start),
+                           selector.text);
+    }
   }
   Choices choices;
   for (const Reference& given : subjects) {
@@ -205,6 +212,20 @@ Choices Evaluator::select(const Choices& subjects, const Expression& selector, s
   return choices;
 }
 
+void Evaluator::report_invalid_index(Scalar invalid, std::string_view place) {
+  if (&out() != &entry_) {
+    throw Fault(
+        "in a gate, an index that may be out of range must be known before the circuit runs",
+        "shorten the loop, or use `def`", place, Fault::Reason::NeedsEntry);
+  }
+  if (!invalid_index_line_) {
+    invalid_index_line_ = entry_.variable(std::string(ir::kInvalidIndexOutput), ir::Type::Word);
+  }
+  entry_.when(entry_.compute(ir::ExprKind::And, is_needed_, invalid), [&] {
+    entry_.assign(*invalid_index_line_, Scalar::word(sources_.line_of(&place.front())));
+  });
+}
+
 Value Evaluator::load(const Choices& choices) {
   if (choices.front().condition.known()) return memory().load(choices.front());
   Symbol chosen{"chosen", choices.front().type};
@@ -217,7 +238,7 @@ Value Evaluator::load(const Choices& choices) {
 }
 
 void Evaluator::for_each_choice(std::span<const Choices> operands, const Cells& changed,
-                                const std::function<void(Chosen)>& use) {
+                                const std::function<void(Chosen)>& use, std::string_view place) {
   std::vector<const Reference*> chosen;
   std::vector<std::size_t> open;
   for (const Choices& choices : operands) {
@@ -230,9 +251,8 @@ void Evaluator::for_each_choice(std::span<const Choices> operands, const Cells& 
       try {
         return use(chosen);
       } catch (const Fault& fault) {
-        // No valid run takes a case that names one qubit twice.
         if (fault.reason != Fault::Reason::RepeatedQubit || fault.at) throw;
-        return;
+        return report_invalid_index(Scalar::word(1), place);
       }
     }
     for (const Reference& choice : operands[open[level]]) {

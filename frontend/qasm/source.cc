@@ -8,11 +8,13 @@
 namespace qlathe::frontend::qasm {
 namespace {
 
+bool ends_line(const char* at) { return *at == '\n' || (*at == '\r' && at[1] != '\n'); }
+
 Place place_in(const std::filesystem::path& path, std::string_view text, const char* at) {
   Place place{path.string(), 1};
   const char* start = text.data();
   for (const char* next = start; next < at; ++next) {
-    if (*next != '\n' && (*next != '\r' || next[1] == '\n')) continue;
+    if (!ends_line(next)) continue;
     ++place.line;
     start = next + 1;
   }
@@ -33,10 +35,24 @@ std::string_view Sources::add(const std::filesystem::path& path, const std::stri
   return file.text;
 }
 
+bool Sources::File::holds(const char* at) const {
+  return !std::less()(at, text.data()) && !std::less()(text.data() + text.size(), at);
+}
+
+std::size_t Sources::line_of(const char* at) {
+  File& file = *std::ranges::find_if(files_, [&](const File& each) { return each.holds(at); });
+  if (file.line_starts.empty()) {
+    file.line_starts.push_back(file.text.data());
+    for (const char& letter : file.text) {
+      if (ends_line(&letter)) file.line_starts.push_back(&letter + 1);
+    }
+  }
+  return std::ranges::upper_bound(file.line_starts, at) - file.line_starts.begin();
+}
+
 InputError Sources::located(const Fault& fault) const {
   for (const File& file : files_) {
-    const char* begin = file.text.data();
-    if (std::less()(fault.at, begin) || std::less()(begin + file.text.size(), fault.at)) continue;
+    if (!file.holds(fault.at)) continue;
     return InputError(fault.what(), fault.remedy(), place_in(file.path, file.text, fault.at));
   }
   return InputError(fault.what(), fault.remedy(), Place{files_.front().path.string()});

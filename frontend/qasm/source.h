@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "frontend/qasm/fault.h"
 
@@ -22,11 +23,16 @@ class Sources {
     return add(path, owned_.emplace_back(std::move(bytes)));
   }
   InputError located(const Fault& fault) const;
+  /// From 1, in the file that holds this character.
+  std::size_t line_of(const char* at);
 
  private:
   struct File {
     std::filesystem::path path;
     std::string_view text;
+    std::vector<const char*> line_starts;  ///< Empty until they are needed.
+
+    bool holds(const char* at) const;
   };
   std::deque<File> files_;
   std::deque<std::string> owned_;

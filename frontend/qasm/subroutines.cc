@@ -80,17 +80,19 @@ Value Evaluator::call_subroutine(const Statement& subroutine,
   std::ranges::copy(result.cells, std::back_inserter(changed));
   if (subroutine_ends_) changed.push_back(&jump());
   Value returned;
-  for_each_choice(operands, changed, [&](Chosen chosen) {
+  const auto call = [&](Chosen chosen) {
     returned = call_with(subroutine, result.type, chosen);
     if (has_cases) memory().store({&result, result.type}, returned);
-  });
+  };
+  for_each_choice(operands, changed, call, has_cases ? arguments.front().text : "");
   return has_cases ? result.value() : returned;
 }
 
 Value Evaluator::call_with(const Statement& subroutine, const Type& returned, Chosen arguments) {
   ir::Qubits qubits;
   std::vector<Scalar> parts;
-  bool in_place = inlines_subroutines_ || !fits_result(returned) || !context_.controls.empty();
+  bool in_place = inlines_subroutines_ || indexing_subroutines_.contains(&subroutine) ||
+                  !fits_result(returned) || !context_.controls.empty();
   for (const Reference* argument : arguments) {
     if (argument->type.is_quantum()) {
       std::ranges::copy(argument->qubits(), std::back_inserter(qubits));
@@ -106,8 +108,14 @@ Value Evaluator::call_with(const Statement& subroutine, const Type& returned, Ch
   std::string key = key_of(subroutine, parts) + ')';
   auto found = specialised_.find(key);
   if (found == specialised_.end()) {
-    Specialised made = specialise(subroutine, returned, arguments);
-    found = specialised_.emplace(std::move(key), std::move(made)).first;
+    try {
+      Specialised made = specialise(subroutine, returned, arguments);
+      found = specialised_.emplace(std::move(key), std::move(made)).first;
+    } catch (const Fault& fault) {
+      if (fault.reason != Fault::Reason::NeedsEntry) throw;
+      indexing_subroutines_.insert(&subroutine);
+      return run_subroutine_body(subroutine, returned, arguments, callee_context(out()));
+    }
   }
   const auto& [function, constant_result] = found->second;
   std::erase_if(parts, [](const Scalar& part) { return part.known(); });

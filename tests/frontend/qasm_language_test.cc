@@ -2,6 +2,7 @@
 
 #include "frontend/qasm_fixture.h"
 #include "ir/counts.h"
+#include "ir/outputs.h"
 
 namespace qlathe::testing_qasm {
 namespace {
@@ -14,7 +15,9 @@ void expect_outputs(const std::string& program, const std::string& expected) {
   const std::string declare = "qubit coin; int one = 1; int zero = 0;\n";
   EXPECT_EQ(outputs(version3(declare + program)), expected);
   const std::string hide = "zero = int(measure coin); x coin; one = int(measure coin);\n";
-  EXPECT_EQ(outputs(version3(declare + hide + program)), expected);
+  const ir::Module hidden = version3(declare + hide + program);
+  const bool checks_indices = hidden.outputs.back().name == ir::kInvalidIndexOutput;
+  EXPECT_EQ(outputs(hidden), checks_indices ? expected + " 0" : expected);
 }
 
 TEST(QasmLanguage, ExpressionsAreTheSameFoldedOrRun) {
@@ -127,6 +130,30 @@ TEST(QasmLanguage, TheRightSideOfALogicalOperatorRunsOnlyIfNeeded) {
     if (zero == 1 && flip(q)) {} if (one == 1 || flip(q)) {} if (one == 1 && flip(q)) {}
     c = measure q;)",
                  "1");
+}
+
+TEST(QasmLanguage, AnInvalidIndexAtRunTimeIsReportedWithItsLine) {
+  const auto reported = [](const std::string& fifth_line) {
+    return outputs(
+        version3("qubit[3] q; array[int, 3] a; x q[0];\n"
+                 "output int one; one = int(measure q[0]);\n" +
+                 fifth_line));
+  };
+  for (const char* valid :
+       {"x q[2 * one];", "x q[-3 * one];", "cx q[0], q[one];", "if (one == 0) x q[9 * one];",
+        "if (one == 0 && a[9 * one] == 0) {}", "if (one == 1 || a[9 * one] == 0) {}",
+        "int i = one; while (i < 3 && a[i] == 0) i += 1;"}) {
+    EXPECT_EQ(reported(valid), "1 0") << valid;
+  }
+  for (const char* invalid :
+       {"x q[3 * one];", "x q[-4 * one];", "reset q[3 * one];", "a[3 * one] = 1;",
+        "int b = a[3 * one];", "bit[2] c; c[2 * one] = measure q[0];", "cx q[1], q[one];",
+        "if (one == 1 && a[3 * one] == 0) {}", "def f(qubit v, qubit w) {} f(q[1], q[one]);",
+        "def f(qubit[3] r, int i) { x r[i]; } def g(qubit[3] r, int i) { f(r, i); } g(q, 3 * one);",
+        "for int i in [0:3 * one] x q[i];"}) {
+    EXPECT_EQ(reported(invalid), "1 5") << invalid;
+  }
+  EXPECT_EQ(reported("bit c = measure q[0]; x q[int(c)];"), "1");
 }
 
 TEST(QasmLanguage, AnglesAndPowersMayDependOnTheRun) {

@@ -169,6 +169,25 @@ def test_classical_control_is_pythons(qlathe, tmp_path, seed):
     assert list(outputs["counts"]) == [" ".join(map(str, reversed(program.result())))]
 
 
+@pytest.mark.parametrize("compiled", [None, "out.qasm", "out.ll"])
+def test_an_index_that_is_out_of_range_at_run_time_fails_the_run(qlathe, tmp_path, compiled):
+    def circuit(index):
+        path = tmp_path / "index.qasm"
+        path.write_text(
+            'include "stdgates.inc";\nqubit[3] q; output bit[3] c;\n'
+            f"x q[0]; int one = int(measure q[0]);\nx q[{index} * one];\nc = measure q;\n"
+        )
+        if compiled is None:
+            return path
+        qlathe("compile", path, "-o", tmp_path / compiled)
+        return tmp_path / compiled
+
+    assert qlathe.json("run", circuit(2), "--shots", 5)["counts"] == {"101": 5}
+    result = qlathe.attempt("run", circuit(3))
+    assert result.returncode == 2
+    assert "on line 4 of the source, an index" in result.stderr
+
+
 def test_write_read_write_keeps_every_classical_construct(qlathe, tmp_path):
     (tmp_path / "random.qasm").write_text("\n".join(RandomProgram(3).qasm))
     (tmp_path / "types.qasm").write_text("""include "stdgates.inc"; qubit[2] q;
