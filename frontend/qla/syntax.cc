@@ -20,9 +20,9 @@ constexpr const char* kSplitUp = "give the inner parts names with let or def";
 const std::string& checked_text(const Source& source) {
   for (std::uint32_t line = 1; line <= source.line_starts.size(); ++line) {
     const std::size_t start = source.line_starts[line - 1];
-    // The newline makes a sequence that is cut short invalid.
+    // The padding makes a sequence that is cut short invalid, by however many bytes.
     const std::string text =
-        source.text.substr(start, source.text.find('\n', start) - start) + '\n';
+        source.text.substr(start, source.text.find('\n', start) - start) + "   ";
     try {
       antlrcpp::utf8_to_utf32(text.data(), text.data() + text.size());
     } catch (const std::range_error&) {

@@ -7,6 +7,8 @@
 #include <ranges>
 #include <utility>
 
+#include "support/interrupt.h"
+
 namespace qlathe::numerics {
 
 /// Depth first, with the common neighbours of the members so far at each depth.
@@ -125,6 +127,7 @@ std::vector<std::uint32_t> reduce_coboundary(const Arrivals& from, const Arrival
     if (skipped[simplex]) continue;
     Cochain& column = columns[simplex];
     while (!column.empty() && owners[column.front().first] != kNoPivot) {
+      allow_interrupt();
       column = eliminated(column, columns[owners[column.front().first]]);
     }
     if (column.empty()) continue;
