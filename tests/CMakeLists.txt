@@ -17,6 +17,8 @@ foreach(layer support numerics ir frontend passes backends runtime driver)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+add_subdirectory(fuzz)
+
 # Listed for the linter. The tests build it against the installed package.
 add_executable(count_gates EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/api/count_gates.cc)
 target_link_libraries(count_gates PRIVATE qlathe_driver)
