@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -176,26 +177,39 @@ class BodyWriter {
   }
 
   void write_quantum(Frame& frame, const ir::Op& op) {
-    llvm::SmallVector<llvm::Value*, 2> operands;
+    std::array<std::uint32_t, 2> wires{};
     for (unsigned i = 0; i < info(op.code).qubits; ++i) {
-      const std::uint32_t wire = frame.wires[index(op.qubit(i))];
-      if (program_.layout == Layout::Base && !note_history(op.code, wire)) return;
-      operands.push_back(qubit(wire));
+      wires[i] = frame.wires[index(op.qubit(i))];
+      if (program_.layout == Layout::Base && !note_history(op.code, wires[i])) return;
     }
     ++operations_;
-    if (op.code == OpCode::Swap) {
+    if (op.code == OpCode::Measure) {
+      llvm::Value* result = program_.pointer(0);
+      put_phase_on(b_.CreateCall(program_.instruction(op.code), {qubit(wires[0]), result}));
+      assign(frame, op.variable(), b_.CreateCall(program_.read_result(), {result}));
+    } else if (op.code == OpCode::Swap) {
       // Not every target has a swap.
-      for (int i = 0; i < 3; ++i) {
-        put_phase_on(b_.CreateCall(program_.instruction(OpCode::CX), operands));
-        std::swap(operands[0], operands[1]);
-      }
+      for (unsigned i = 0; i < 3; ++i) write_gate({OpCode::CX, {wires[i % 2], wires[1 - i % 2]}});
+    } else {
+      write_gate({op.code, wires});
+    }
+  }
+
+  /// The first use of each gate is an instruction, which keeps its declaration in the module.
+  void write_gate(const RunGate& gate) {
+    llvm::Function* instruction = program_.instruction(gate.code);
+    const llvm::BasicBlock* block = b_.GetInsertBlock();
+    const bool follows_gate = !block->empty() && &block->back() == last_gate_;
+    if (program_.is_text && follows_gate && phase_ == 0 && !instruction->use_empty()) {
+      const GateRun fresh{program_.run_gates.size(), 0, id_ == program_.circuit.entry};
+      program_.run_gates.push_back(gate);
+      program_.runs.try_emplace(last_gate_, fresh).first->second.end = program_.run_gates.size();
       return;
     }
-    if (op.code == OpCode::Measure) operands.push_back(program_.pointer(0));
-    put_phase_on(b_.CreateCall(program_.instruction(op.code), operands));
-    if (op.code == OpCode::Measure) {
-      assign(frame, op.variable(), b_.CreateCall(program_.read_result(), {operands.back()}));
-    }
+    const unsigned count = info(gate.code).qubits;
+    const std::array operands{qubit(gate.wires[0]), qubit(gate.wires[count - 1])};
+    last_gate_ = b_.CreateCall(instruction, llvm::ArrayRef(operands.data(), count));
+    put_phase_on(last_gate_);
   }
 
   void write_call(Frame& frame, const ir::Call& call) {
@@ -348,9 +362,10 @@ class BodyWriter {
   Builder b_;
   std::vector<llvm::Value*> qubits_;  ///< By wire; in the entry, null until first used.
   std::vector<History> histories_;    ///< By wire, for the base profile.
-  unsigned depth_ = 0;                ///< Of the branches that enclose what is being written.
-  double phase_ = 0;                  ///< For the next instruction.
-  double unrolled_phase_ = 0;         ///< Of a whole unrolled circuit.
+  llvm::Instruction* last_gate_ = nullptr;
+  unsigned depth_ = 0;         ///< Of the branches that enclose what is being written.
+  double phase_ = 0;           ///< For the next instruction.
+  double unrolled_phase_ = 0;  ///< Of a whole unrolled circuit.
   std::uint64_t operations_ = 0;
   std::uint64_t steps_ = 0;
 };

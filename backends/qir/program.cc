@@ -9,7 +9,6 @@
 #include "backends/qir/arithmetic.h"
 
 namespace qlathe::backends::qir {
-namespace {
 
 std::string instruction_name(ir::OpCode code) {
   switch (code) {
@@ -21,8 +20,6 @@ std::string instruction_name(ir::OpCode code) {
   }
 }
 
-}  // namespace
-
 std::string plain_name(std::string_view name) {
   std::string plain(name);
   std::ranges::replace_if(
@@ -30,10 +27,12 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
-Program::Program(const ir::Module& circuit, Layout layout, std::uint64_t max_operations)
+Program::Program(const ir::Module& circuit, Layout layout, std::uint64_t max_operations,
+                 bool is_text)
     : circuit(circuit),
       layout(layout),
       max_operations(max_operations),
+      is_text(is_text),
       total_qubits(ir::total_qubits(circuit)),
       module(plain_name(circuit.name), context),
       functions(circuit.function_count()),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Module.h>
 
 #include <array>
@@ -25,9 +26,24 @@ struct BeyondBaseProfile {};
 /// symbol, an attribute and a line of output.
 std::string plain_name(std::string_view name);
 
+/// What follows `__quantum__` in the name of a fixed gate, a Measure or a Reset.
+std::string instruction_name(ir::OpCode code);
+
+/// Gates that follow an instruction in the text, but that LLVM never holds: building and printing
+/// them there takes thirty times as long.
+struct GateRun {
+  std::size_t begin = 0;  ///< In Program::run_gates.
+  std::size_t end = 0;
+  bool in_entry = false;
+};
+struct RunGate {
+  ir::OpCode code;
+  std::array<std::uint32_t, 2> wires;
+};
+
 /// The LLVM module that is being built, and what its functions share.
 struct Program {
-  Program(const ir::Module& circuit, Layout layout, std::uint64_t max_operations);
+  Program(const ir::Module& circuit, Layout layout, std::uint64_t max_operations, bool is_text);
 
   /// A qubit or a result.
   llvm::Constant* pointer(std::uint64_t id);
@@ -45,10 +61,13 @@ struct Program {
   const ir::Module& circuit;
   Layout layout;
   std::uint64_t max_operations;  ///< Of a layout that unrolls.
+  bool is_text;                  ///< Only text has runs.
   std::vector<std::uint64_t> total_qubits;
   llvm::LLVMContext context;
   llvm::Module module;
-  std::vector<llvm::Function*> functions;  ///< By FunctionId; null until declared.
+  std::vector<llvm::Function*> functions;            ///< By FunctionId; null until declared.
+  llvm::DenseMap<const llvm::Value*, GateRun> runs;  ///< By the gate that each follows.
+  std::vector<RunGate> run_gates;
   bool has_counted_loop = false;
   bool has_open_loop = false;
   bool has_table = false;

@@ -14,7 +14,7 @@ struct QirOptions {
   bool bitcode = false;
   /// No functions and no counted loops, even where the profile must be adaptive.
   bool flat = false;
-  /// LLVM holds the whole file in memory, at about 350 bytes an operation.
+  /// The whole file is held in memory, at up to 350 bytes an operation.
   std::uint64_t max_flat_operations = 5'000'000;
 };
 

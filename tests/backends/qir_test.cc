@@ -165,6 +165,34 @@ TEST(QirWriter, RandomCircuitsComeBackTheSameAndWriteTheSameBytes) {
   }
 }
 
+TEST(QirWriter, RunsOfGatesInTextMeanWhatLlvmWritesAsBitcode) {
+  for (const bool adaptive : {false, true}) {
+    std::mt19937 random(adaptive);
+    const auto gates = [&](ir::Builder& b) {
+      for (int i = 0; i < 2000; ++i) {
+        const unsigned first = random() % 12;
+        const ir::Qubit second{(first + 1 + static_cast<unsigned>(random() % 11)) % 12};
+        b.gate(static_cast<OpCode>(random() % 8), ir::Qubit{first});
+        b.gate(std::array{OpCode::CX, OpCode::CZ, OpCode::Swap}[i % 3], ir::Qubit{first}, second);
+        if (i % 300 == 0) b.phase(std::nullopt, 0.125);
+        if (adaptive && i % 70 == 0) b.reset(second);
+      }
+    };
+    ir::Module module;
+    const ir::Register sys{"sys", ir::Role::Operand, 12};
+    const ir::FunctionId inner = ir::define_once(module, {"inner", {sys}}, gates);
+    module.entry = ir::define_once(module, {"main", {sys}}, [&](ir::Builder& b) {
+      gates(b);
+      b.call(inner, {b.qubits("sys")});
+      gates(b);
+    });
+    const std::string bitcode = qir_of(module, {.bitcode = true});
+    const ir::Module from_text = frontend::read_qir(qir_of(module), "x.ll");
+    EXPECT_EQ(qir_trace(from_text, 1), qir_trace(frontend::read_qir(bitcode, "x.bc"), 1));
+    EXPECT_TRUE(qir_of(from_text, {.bitcode = true}) == bitcode);
+  }
+}
+
 TEST(QirWriter, BaseProfileUnrollsAndMeasuresLast) {
   const std::string text = qir_of(qir_circuit(2, [](ir::Builder& b) {
     b.reset(ir::Qubit{0});
