@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "runtime/flat/engine.h"
@@ -55,21 +57,28 @@ class StabilizerEngine final : public Engine {
   }
 
   StateList sample(std::size_t count, Random& random) override {
-    StabilizerEngine copy = *this;
-    std::vector<std::uint64_t> reference(wires_);
-    for (Wire wire = 0; wire < wires_; ++wire) reference[wire] = copy.measure(wire, 1) ? ~0ULL : 0;
-    // Each bit of a word belongs to one of 64 shots.
+    const std::vector<bool> reference = Tableau(tableau_).least_outcomes();
+    // Each bit of a batch belongs to one shot.
+    using Batch = std::array<std::uint64_t, 8>;
+    constexpr std::size_t kBatchShots = 8 * sizeof(Batch);
     StateList states(wires_, count);
-    std::vector<std::uint64_t> coins(wires_);
-    for (std::size_t first = 0; first < count; first += 64) {
-      for (std::uint64_t& coin : coins) coin = random();
+    std::vector<Batch> coins(wires_);
+    for (std::size_t first = 0; first < count; first += kBatchShots) {
+      const std::size_t shots = std::min(kBatchShots, count - first);
+      const std::size_t words = sparse::words_for(shots);
+      for (std::size_t k = 0; k < words; ++k) {
+        for (Batch& coin : coins) coin[k] = random();
+      }
       for (Wire wire = 0; wire < wires_; ++wire) {
-        std::uint64_t outcomes = reference[wire];
+        Batch sum;
+        sum.fill(reference[wire] ? ~0ULL : 0);
         const std::span<const std::uint64_t> used = tableau_.coins_of(wire);
-        sparse::for_each_one(used.data(), 0, used.size(),
-                             [&](std::size_t i) { outcomes ^= coins[i]; });
-        outcomes &= low_mask(std::min<std::size_t>(64, count - first));
-        sparse::for_each_one(&outcomes, 0, 1, [&](std::size_t shot) {
+        sparse::for_each_one(used.data(), 0, used.size(), [&](std::size_t i) {
+          for (std::size_t k = 0; k < sum.size(); ++k) sum[k] ^= coins[i][k];
+        });
+        Batch outcomes = sum;
+        outcomes[words - 1] &= sparse::mask_below(words - 1, shots);
+        sparse::for_each_one(outcomes.data(), 0, words, [&](std::size_t shot) {
           sparse::flip_bit(states[first + shot].data(), wire);
         });
       }

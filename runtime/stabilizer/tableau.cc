@@ -100,4 +100,29 @@ void Tableau::collapse(std::size_t qubit, bool outcome) {
   });
 }
 
+std::vector<bool> Tableau::least_outcomes() && {
+  // Gaussian elimination on the measured Paulis alone. Those kept as pivots are products of ones
+  // that gave 0, so a Pauli that they reduce to Zs has the outcome of what is left.
+  constexpr std::size_t kNoRow = -1;
+  const std::size_t qubits = rows_.size() / 2;
+  std::vector<std::size_t> pivots(qubits, kNoRow);
+  std::vector<bool> outcomes(qubits);
+  for (std::size_t qubit = 0; qubit < qubits; ++qubit) {
+    const std::size_t row = z_row(qubit);
+    std::size_t word = 0;
+    while (true) {
+      while (word < width_ && xs(row)[word] == 0) ++word;
+      if (word == width_) break;
+      std::size_t& pivot = pivots[64 * word + std::countr_zero(xs(row)[word])];
+      if (pivot == kNoRow) {
+        pivot = row;
+        break;
+      }
+      multiply(row, pivot);
+    }
+    outcomes[qubit] = word == width_ && turns_[row] % 4 != 0;
+  }
+  return outcomes;
+}
+
 }  // namespace qlathe::runtime::stabilizer

@@ -31,8 +31,10 @@ class Tableau {
   std::optional<bool> peek(std::size_t qubit) const;
   /// Gives an uncertain measurement this outcome.
   void collapse(std::size_t qubit, bool outcome);
-  /// Measuring all qubits gives one fixed string, XORed for each qubit with the parity of these of
-  /// a list of fair coins.
+  /// What measuring the qubits in turn gives, if each uncertain outcome is 0. Spoils the tableau.
+  std::vector<bool> least_outcomes() &&;
+  /// Measuring all qubits gives that string, XORed for each qubit with the parity of these of a
+  /// list of fair coins.
   std::span<const Word> coins_of(std::size_t qubit) const { return {xs(z_row(qubit)), width_}; }
 
  private:
