@@ -14,6 +14,7 @@
 #include "backends/surface_code/spares.h"
 #include "backends/surface_code/stretch_writer.h"
 #include "support/error.h"
+#include "support/interrupt.h"
 #include "support/parallel.h"
 
 namespace qlathe::backends::surface_code {
@@ -38,6 +39,8 @@ constexpr double kTinySize = 30;
 constexpr double kMaxFlatSize = 100'000;
 /// A program takes in no more circuits once it has this many gates.
 constexpr std::size_t kFullProgram = 4'000'000;
+
+constexpr std::uint64_t kGatesBetweenInterrupts = 4096;
 
 constexpr Datum kEarlierDatum{Outcome::Earlier};
 
@@ -199,6 +202,7 @@ class ProgramWriter {
 
   void walk(Frame& frame, std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
+      if (++walked_ % kGatesBetweenInterrupts == 0) allow_interrupt();
       const ir::Op& op = frame.body->ops[i];
       if (opens_block(op.code)) {
         const std::size_t close = frame.body->block_end(i);
@@ -336,6 +340,7 @@ class ProgramWriter {
   std::vector<std::map<Patches, std::uint32_t>> blocks_;  ///< Of each routine.
   std::vector<Part> parts_;                               ///< Of the block being written.
   std::uint32_t live_ = 0;  ///< The most patches that the frames of this stretch have had.
+  std::uint64_t walked_ = 0;
   Datum zero_;
   std::optional<Datum> guard_;  ///< All the conditions around this point, if there are any.
 };

@@ -8,6 +8,9 @@
 
 namespace qlathe::backends::surface_code {
 
+using Step = std::uint32_t;
+using Round = std::uint64_t;
+
 /// Each factory has a state at its port when a stretch starts, and has the next a period after one
 /// is taken. A stretch does not end before the states that it took are replaced. The store likewise
 /// serves one Move in each period. Periods are in steps.

@@ -13,6 +13,7 @@
 #include "backends/surface_code/waves.h"
 #include "ir/builder.h"
 #include "runtime/equivalence/equivalence.h"
+#include "support/interrupt.h"
 
 namespace qlathe::backends::surface_code {
 namespace {
@@ -94,6 +95,15 @@ TEST(SurfaceCode, RandomCircuitsPassTheChecker) {
       EXPECT_NO_THROW(check_layout(routed(*stored, Pattern::Fours, timing))) << seed;
     }
   }
+}
+
+TEST(SurfaceCode, RoutingStopsWhenAsked) {
+  const Program program = lattice_program(random_surface_module(1, 12, 300));
+  const InterruptWatch watch([] { return true; });
+  const auto route_often = [&] {
+    for (int i = 0; i < 1000; ++i) routed(program);
+  };
+  EXPECT_THROW(route_often(), Interrupted);
 }
 
 TEST(SurfaceCode, MergesWithAStoreAndPairsDoWhatTheGatesDo) {
