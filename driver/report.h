@@ -11,12 +11,15 @@
 
 namespace qlathe::driver {
 
+constexpr double kReportSeconds = 120;
+
 struct ReportRequest {
   std::filesystem::path page;
   bool simulate = true;
   bool lay_out = true;
   EstimateRequest estimate;
   std::function<void(const frontend::Progress&)> progress;
+  double run_seconds = kReportSeconds;  ///< After these the simulation is given up.
 };
 
 /// Counts, runs and lays out the source, and writes one page of HTML about it. A part that is out

@@ -48,6 +48,7 @@ struct Arguments {
   EstimateRequest estimate;
   bool no_run = false;
   bool no_layout = false;
+  std::optional<double> run_seconds;
   SweepRequest sweep;
   Caller caller;
 

@@ -3,12 +3,14 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <new>
 #include <set>
 
 #include "driver/cli/commands.h"
 #include "driver/cli/completion.h"
+#include "driver/report.h"
 #include "frontend/data/text.h"
 #include "passes/registry.h"
 #include "support/error.h"
@@ -45,7 +47,7 @@ std::string pass_list() {
 
 class CommandLine {
  public:
-  explicit CommandLine(const Caller& caller) {
+  CommandLine(const Caller& caller, std::string_view first_word) {
     arguments_.caller = caller;
     arguments_.settings.data = caller.data;
     app_.set_version_flag("--version", "qlathe " QLATHE_VERSION);
@@ -57,14 +59,20 @@ class CommandLine {
         "  qlathe compile examples/gpr.qla --output mean -o mean.qasm\n\n"
         "'qlathe COMMAND --help' lists a command's flags.\n"
         "Exit status: 0 success, 1 a check failed, 2 bad input or usage.");
-    add_run();
-    add_verify();
-    add_opt();
-    add_compile();
-    add_count();
-    add_estimate();
-    add_report();
-    add_sweep();
+    using Adder = std::pair<std::string_view, void (CommandLine::*)()>;
+    static constexpr std::array<Adder, 8> kCommands{{{"run", &CommandLine::add_run},
+                                                     {"verify", &CommandLine::add_verify},
+                                                     {"opt", &CommandLine::add_opt},
+                                                     {"compile", &CommandLine::add_compile},
+                                                     {"count", &CommandLine::add_count},
+                                                     {"estimate", &CommandLine::add_estimate},
+                                                     {"report", &CommandLine::add_report},
+                                                     {"sweep", &CommandLine::add_sweep}}};
+    // Declaring the flags of all commands takes longer than a small job.
+    const bool is_known = std::ranges::count(kCommands, first_word, &Adder::first) > 0;
+    for (const auto& [name, add] : kCommands) {
+      if (!is_known || name == first_word) (this->*add)();
+    }
     add_describe();
     add_completion();
   }
@@ -272,6 +280,10 @@ class CommandLine {
         ->type_name("FILE")
         ->required();
     app.add_flag("--no-run", arguments_.no_run, "Leave the simulation out");
+    app.add_option(
+           "--run-seconds", arguments_.run_seconds,
+           fmt::format("Leave the simulation out if it takes longer (default {})", kReportSeconds))
+        ->check(CLI::Range(0.01, 1e9).description(""));
     app.add_flag("--no-layout", arguments_.no_layout, "Leave the surface code out");
     add_machine_flags(app);
   }
@@ -401,7 +413,8 @@ class CommandLine {
 int run_command_line(std::vector<std::string> words, std::ostream& out, std::ostream& err,
                      const Caller& caller) {
   try {
-    return CommandLine(caller).run(std::move(words), out, err);
+    CommandLine line(caller, words.empty() ? "" : words.front());
+    return line.run(std::move(words), out, err);
   } catch (const InputError& error) {
     err << error.render();
     return kBadInput;

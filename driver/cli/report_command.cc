@@ -14,7 +14,8 @@ void report_command(const Arguments& arguments, std::ostream& out, std::ostream&
     RunDisplay display(err);
     notes = write_report(arguments.source(arguments.file), arguments.settings,
                          {page, !arguments.no_run, !arguments.no_layout, arguments.estimate,
-                          [&](const frontend::Progress& progress) { display.show(progress); }});
+                          [&](const frontend::Progress& progress) { display.show(progress); },
+                          arguments.run_seconds.value_or(kReportSeconds)});
   }
   if (arguments.json) out << dump({{"files", Json::array({page.string()})}, {"notes", notes}});
   print_notes(notes, err);

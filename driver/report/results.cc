@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include "driver/report/sections.h"
 #include "driver/run_circuit.h"
 #include "ir/figures.h"
+#include "support/interrupt.h"
 
 namespace qlathe::driver::report {
 namespace {
@@ -120,12 +122,21 @@ Json circuit_results(ir::Module module, const Settings& settings) {
 
 Json results_section(const Source& source, const Job& job, const Settings& settings,
                      const ReportRequest& request) {
+  const auto start = std::chrono::steady_clock::now();
+  const InterruptWatch timer([&] {
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    return taken.count() > request.run_seconds;
+  });
   try {
     return source.language == Language::Qla
                ? program_results(source, settings, request)
                : circuit_results(job.circuits.front().module, settings);
   } catch (const TooLarge& error) {
     return absent(error);
+  } catch (const Interrupted&) {
+    if (!timer.has_fired()) throw;
+    return absent(TooLarge(fmt::format("it takes more than {:g} s", request.run_seconds),
+                           "raise --run-seconds, or use 'qlathe run'"));
   }
 }
 

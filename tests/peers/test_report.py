@@ -160,6 +160,16 @@ def test_a_library_function_leads_to_both_lines(qlathe, visit, examples, tmp_pat
     assert "encode(" in page.locator(".marked").inner_text()
 
 
+def test_a_long_simulation_is_given_up(qlathe, tmp_path):
+    source, page = tmp_path / "long.qasm", tmp_path / "long.html"
+    loop = "for int i in [1:3000000] { h q; t q; cx q[0], q[1]; }"
+    source.write_text(f'OPENQASM 3; include "stdgates.inc"; qubit[18] q; {loop}')
+    flags = ["-O0", "--no-layout", "--run-seconds", 0.1]
+    (note,) = qlathe.json("report", source, "-o", page, *flags)["notes"]
+    assert note.startswith("not simulated: it takes more than 0.1 s")
+    assert "raise --run-seconds" in page.read_text()
+
+
 def test_the_slider_follows_the_schedule(qlathe, visit, tmp_path):
     source = tmp_path / "adder.qasm"
     gates = "h q; ccx q[0], q[1], q[2]; t q[3]; cx q[3], q[0]; ccx q[2], q[3], q[1]; t q[0];"
