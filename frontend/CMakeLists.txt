@@ -1,4 +1,5 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_path(FAST_FLOAT_INCLUDE fast_float/fast_float.h REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY libcsv.a REQUIRED)
 

@@ -1,1 +1,1 @@
-qlathe_layer(support)
+qlathe_layer(support PRIVATE TBB::tbb)

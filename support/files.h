@@ -2,14 +2,38 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <set>
 #include <string>
+#include <vector>
+
+#include "support/buffer.h"
 
 namespace qlathe {
 
+// docs/limits.md lists this limit.
 constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;
 
-/// The bytes of a file or pipe. Throws InputError, with no place, if it is missing, a directory,
-/// unreadable or longer than kMaxFileBytes.
-std::string read_file(const std::filesystem::path& path);
+/// The bytes of a file or pipe. Throws InputError, with no place, if it is missing, unreadable, a
+/// directory, a device or longer than `limit`.
+std::string read_file(const std::filesystem::path& path, std::size_t limit = kMaxFileBytes);
+/// The same, and faster for a large file.
+Buffer<char> read_bytes(const std::filesystem::path& path);
+
+/// While it lives, notes every file that this thread reads, so that no output replaces one.
+class ReadLog {
+ public:
+  ReadLog();
+  ~ReadLog();
+  ReadLog(const ReadLog&) = delete;
+  ReadLog& operator=(const ReadLog&) = delete;
+
+  std::vector<std::filesystem::path> files() const { return {files_.begin(), files_.end()}; }
+  /// Adds a file to every log of this thread.
+  static void note(const std::filesystem::path& path);
+
+ private:
+  ReadLog* outer_;
+  std::set<std::filesystem::path> files_;
+};
 
 }  // namespace qlathe

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <string>
 
+#include "frontend/data/digits.h"
 #include "frontend/data/text.h"
 
 namespace qlathe::frontend::data {
@@ -14,16 +14,27 @@ using numerics::Complex;
 
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kLongestGroupedNumber = 400;
+constexpr std::string_view kNarrowSpace = "\xE2\x80\xAF";
 constexpr std::string_view kMinusSign = "\xE2\x88\x92";
 
 /// Removes a number from the front of `text`.
 std::optional<double> take_real(std::string_view& text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc()) return std::nullopt;
+  const char* const end = scan_real(text.data(), text.data() + text.size(), value);
+  if (end == nullptr) return std::nullopt;
   text.remove_prefix(end - text.data());
   return value;
+}
+
+/// A number as Fortran writes it: 1.5D-03.
+std::optional<double> parse_fortran(std::string_view text) {
+  const std::size_t letter = text.find_first_of("dD");
+  if (letter == std::string_view::npos || text.find('.') > letter ||
+      text.find_first_of("+-", letter) != letter + 1) {
+    return std::nullopt;
+  }
+  return parse_real(std::string(text).replace(letter, 1, "e"));
 }
 
 std::optional<Complex> parse_plain(std::string_view text) {
@@ -55,21 +66,20 @@ bool groups_thousands(std::string_view text, char mark) {
 }  // namespace
 
 bool is_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 8> kMarks{"",     "na",  "n/a",  "#n/a",
-                                                   "<na>", "nan", "null", "?"};
+  constexpr std::array<std::string_view, 9> kMarks{"",    "na",   "n/a",  "#n/a", "<na>",
+                                                   "nan", "null", "none", "?"};
   return cell.size() <= 4 && std::ranges::find(kMarks, lower_case(cell)) != kMarks.end();
 }
 
 std::optional<double> parse_real(std::string_view text) {
-  const std::optional<double> value = take_real(text);
-  return text.empty() ? value : std::nullopt;
+  std::string_view rest = text;
+  const std::optional<double> value = take_real(rest);
+  return !value || rest.empty() ? value : parse_fortran(text);
 }
 
 std::optional<Complex> parse_number(std::string_view cell, char decimal) {
   if (decimal == '.') {
-    double value = 0;  // Nearly every cell ends here.
-    const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
-    if (error == std::errc() && end == cell.end()) return value;
+    if (const std::optional<double> value = parse_real(cell)) return *value;
     if (const std::optional<Complex> number = parse_plain(cell)) return number;
   }
   if (is_missing(cell)) return std::nullopt;
@@ -77,7 +87,7 @@ std::optional<Complex> parse_number(std::string_view cell, char decimal) {
   std::string text(cell);
   if (text.starts_with(kMinusSign)) text.replace(0, kMinusSign.size(), "-");
   if (text.ends_with(',')) return std::nullopt;
-  for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\xAF"}) {  // No-break, and narrow.
+  for (const std::string_view space : {kNoBreakSpace, kNarrowSpace}) {
     for (std::size_t at = 0; (at = text.find(space, at)) != std::string::npos;)
       text.replace(at, space.size(), " ");
   }

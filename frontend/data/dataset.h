@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "numerics/matrix.h"
+#include "support/buffer.h"
 
 namespace qlathe::frontend::data {
 
-// docs/data.md lists these limits.
-constexpr std::size_t kMaxCells = std::size_t{1} << 24;
+// docs/limits.md lists these limits.
+constexpr std::size_t kMaxCells = std::size_t{1} << 26;
+constexpr std::size_t kMaxColumns = std::size_t{1} << 24;
 constexpr std::size_t kMaxSparseSide = std::size_t{1} << 31;
 
 /// A name from the header, or a position that counts from 0, or from the end if it is negative.
@@ -33,10 +35,10 @@ struct ReadOptions {
 /// The numbers of one file.
 struct Dataset {
   std::vector<std::size_t> shape;
-  std::vector<numerics::Complex> values;  ///< By rows. NaN where a cell is missing.
+  Buffer<numerics::Complex> values;  ///< By rows. NaN where a cell is missing.
   /// Set if the matrix is sparse: row * columns + column for each value, in any order. Values at
   /// one offset add up.
-  std::optional<std::vector<std::size_t>> offsets;
+  std::optional<Buffer<std::size_t>> offsets;
   bool real = true;
   std::size_t bytes = 0;  ///< Of the file, once unpacked.
 };

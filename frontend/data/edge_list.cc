@@ -26,6 +26,7 @@ constexpr std::string_view kEdgeDelimiters = "\t;|,";
 constexpr std::size_t kLinesStudied = 100;
 /// A line of more numbers than two ends, a weight and a time is no edge.
 constexpr std::size_t kMostNumbers = 4;
+constexpr std::size_t kLongestEdgeLine = std::size_t{1} << 16;
 constexpr std::array<std::array<std::string_view, 2>, 9> kEndNames{{{"source", "target"},
                                                                     {"source", "destination"},
                                                                     {"from", "to"},
@@ -54,11 +55,7 @@ struct EdgeLines {
   std::string_view rest;
   std::size_t number = 0;
 
-  EdgeLine next_of_any_kind() {
-    const std::string_view text = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
-    return {text, ++number};
-  }
+  EdgeLine next_of_any_kind() { return {take_line(rest), ++number}; }
 
   std::optional<EdgeLine> next() {
     while (!rest.empty()) {
@@ -127,6 +124,10 @@ class EdgeListReader {
   /// A space as the delimiter stands for any run of blanks.
   Fields split(std::string_view text) const {
     if (!trimmed(text).starts_with('"')) text = without_tail(text);
+    if (text.size() > kLongestEdgeLine) {
+      fail(fmt::format("this line is longer than the limit of {} KiB", kLongestEdgeLine >> 10),
+           "write one edge a line; for an adjacency matrix, use graph(read(path))");
+    }
     Fields fields(1);
     bool quoted = false;
     for (std::size_t i = 0; i < text.size(); ++i) {
@@ -144,8 +145,8 @@ class EdgeListReader {
     if (quoted) fail("a quote is opened and never closed", "close it, or remove it");
     for (std::string& field : fields) {
       field = std::string(trimmed(field));
-      for (std::size_t at = 0; (at = field.find("\xC2\xA0", at)) != std::string::npos;)
-        field.replace(at, 2, " ");
+      for (std::size_t at = 0; (at = field.find(kNoBreakSpace, at)) != std::string::npos;)
+        field.replace(at, kNoBreakSpace.size(), " ");
     }
     if (delimiter_ == ' ' || (delimiter_ == '\t' && !named_columns_)) {
       // Tabs may be repeated to line the columns up, but a first cell that is empty stays so.

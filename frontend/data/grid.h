@@ -2,12 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <map>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "frontend/data/row.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 namespace qlathe::frontend::data {
 
@@ -18,56 +22,73 @@ struct Document {
   std::size_t first_line = 1;
 };
 
-/// A document split into trimmed cells, without its comments and empty rows.
+/// The rows of a document, without its comments and empty rows. They are split only on demand.
 class Grid {
  public:
-  /// Stops after `max_rows`. Throws InputError for a misplaced quote, or past kMaxCells.
-  Grid(const Document& document, char delimiter,
-       std::size_t max_rows = std::numeric_limits<std::size_t>::max());
+  /// Stops after `max_rows`. Throws InputError past the limit on rows.
+  Grid(const Document& document, char delimiter, std::optional<std::size_t> max_rows = {});
 
+  char delimiter() const { return delimiter_; }
   std::size_t rows() const { return rows_.size(); }
-  std::size_t width(std::size_t row) const { return rows_[row].width; }
-  /// The width without the empty cells at the row's end.
-  std::size_t filled_width(std::size_t row) const;
-  /// Empty beyond the row's end.
-  std::string_view cell(std::size_t row, std::size_t column) const {
-    return column < width(row) ? text_of(cells_[rows_[row].first_cell + column])
-                               : std::string_view();
+  std::string_view text(std::size_t row) const {
+    return {document_.text.data() + rows_[row].start, rows_[row].size};
   }
-  /// False if no cell does.
-  bool may_hold(char character) const;
-  std::size_t line(std::size_t row) const { return rows_[row].line; }
+  /// Throws InputError for a misplaced quote, or past the limit on columns.
+  void split(std::size_t row, Row& cells, std::optional<std::size_t> most = {}) const;
+  /// The same, and kept: for the few rows that show the layout or a fault.
+  const Row& operator[](std::size_t row) const;
+
+  /// Calls `visit(row, cells, summary)` for each row from `first` on, until it returns false.
+  /// Threads take stretches of rows, each with a Row to split into and a Summary, which are
+  /// returned.
+  template <typename Summary, typename Visit>
+  std::vector<Summary> survey(std::size_t first, const Visit& visit) const {
+    const std::size_t step = kBytesPerStretch * rows() / (document_.text.size() + 1) + 1;
+    std::vector<Summary> summaries((rows() - first + step - 1) / step);
+    for_each_index(summaries.size(), [&](std::size_t stretch) {
+      Row cells(delimiter_);
+      Summary summary{};
+      std::size_t row = first + stretch * step;
+      for (const std::size_t end = std::min(row + step, rows()); row < end; ++row) {
+        if (!visit(row, cells, summary)) break;
+      }
+      summaries[stretch] = summary;
+    });
+    return summaries;
+  }
+
+  /// False if no cell of the row has a comma.
+  bool may_hold_comma(std::size_t row) const;
+  /// False if no cell from this row on has one.
+  bool any_may_hold_comma(std::size_t first) const;
+  std::size_t line(std::size_t row) const;
   Place place(std::size_t row, std::size_t column) const;
   /// The last comment above the first row, where NumPy puts a header.
-  std::string_view leading_comment() const { return leading_comment_; }
+  std::string_view leading_comment() const;
 
  private:
-  struct Row {
-    std::uint32_t first_cell = 0;
-    std::uint32_t width = 0;
-    std::uint32_t line = 0;
-    std::uint32_t offset = 0;  ///< Of its first line in the document.
-  };
-  /// A part of the document, or past its end, of `unquoted_`.
+  static constexpr std::size_t kBytesPerStretch = std::size_t{1} << 18;
+
+  /// A part of the document.
   struct Span {
     std::uint32_t start = 0;
     std::uint32_t size = 0;
   };
-  class Splitter;
+  struct Scan {
+    std::vector<Span> rows;
+    bool ends_in_quotes = false;
+  };
 
-  std::string_view text_of(Span span) const {
-    const std::string_view text = document_.text;
-    return {span.start < text.size() ? &text[span.start] : &unquoted_[span.start - text.size()],
-            span.size};
-  }
-  Place line_place(const Row& row) const;
+  Scan scan(std::string_view part, std::size_t max_rows) const;
+  void scan_on_threads();
+  bool is_empty(std::string_view row) const;
+  Place line_place(std::size_t row) const;
 
   Document document_;
   char delimiter_;
-  std::string unquoted_;  ///< The cells of the rows that have quotes.
-  std::vector<Span> cells_;
-  std::vector<Row> rows_;
-  std::string_view leading_comment_;
+  std::vector<Span> rows_;
+  mutable std::mutex kept_mutex_;
+  mutable std::map<std::size_t, Row> kept_;
 };
 
 }  // namespace qlathe::frontend::data

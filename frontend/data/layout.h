@@ -21,7 +21,7 @@ struct Layout {
 Layout find_layout(const Grid& grid, const ReadOptions& options);
 
 /// Nothing if the cells do not settle it.
-std::optional<char> find_decimal(const Grid& grid, const Layout& layout, char delimiter);
+std::optional<char> find_decimal(const Grid& grid, const Layout& layout);
 
 /// Throws InputError if what was split at commas looks like one column with decimal commas.
 void check_comma_split(const Grid& grid, const Layout& layout);

@@ -5,222 +5,297 @@
 #include <algorithm>
 #include <charconv>
 #include <initializer_list>
+#include <numeric>
+#include <optional>
+#include <vector>
 
 #include "frontend/data/cell.h"
+#include "frontend/data/digits.h"
 #include "frontend/data/text.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 // The format is that of Boisvert, Pozo and Remington, NISTIR 5935.
 namespace qlathe::frontend::data {
 namespace {
 
-/// The words of a text, a line at a time.
+/// The words of a part of a file, a line at a time.
 class WordReader {
  public:
-  WordReader(std::string_view text, const std::string& name) : rest_(text), name_(name) {}
+  WordReader(std::string_view file, const std::string& name)
+      : file_(file), name_(&name), rest_(file) {}
+
+  std::string_view rest() const { return rest_; }
+  /// A reader of another part of the same file.
+  WordReader over(std::string_view part) const {
+    WordReader other = *this;
+    other.rest_ = part;
+    return other;
+  }
 
   /// Moves to the next line that is not blank. False if there is none.
   bool next_line() {
     while (!rest_.empty()) {
-      line_ = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
-      ++number_;
-      start_ = end_ = 0;
-      if (!trimmed(line_).empty()) return true;
+      line_ = take_line(rest_);
+      start_ = end_ = line_.data();
+      if (starts_with_digit() || !trimmed(line_).empty()) return true;
     }
     return false;
   }
   /// Passes over comments too.
   bool next_data_line() {
     while (next_line()) {
-      if (!trimmed(line_).starts_with('%')) return true;
+      if (starts_with_digit() || !trimmed(line_).starts_with('%')) return true;
     }
     return false;
   }
+
   /// Empty at the end of the line.
   std::string_view word() {
-    const auto blank = [&](std::size_t i) { return line_[i] == ' ' || line_[i] == '\t'; };
-    for (start_ = end_; start_ < line_.size() && blank(start_);) ++start_;
-    for (end_ = start_; end_ < line_.size() && !blank(end_);) ++end_;
-    return line_.substr(start_, end_ - start_);
+    skip_blanks();
+    end_ = std::find_if(start_, line_end(), is_blank);
+    return {start_, end_};
   }
+  std::size_t whole(std::string_view role, std::size_t least, std::size_t most,
+                    const char* remedy) {
+    skip_blanks();
+    std::size_t value = 0;
+    const auto [end, error] = std::from_chars(start_, line_end(), value);
+    if (error == std::errc() && value >= least && value <= most && ends_word(end)) return value;
+    word();
+    expected(fmt::format("{} from {} to {}", role, least, most), remedy);
+  }
+  double real() {
+    skip_blanks();
+    double value = 0;
+    if (const char* end = scan_real(start_, line_end(), value); end && ends_word(end)) return value;
+    if (const std::optional<double> unusual = parse_real(word())) return *unusual;
+    expected("a number", "write it as 1.5e-3 is, and check the field in the first line");
+  }
+  void end_line() {
+    if (end_ == line_end() || word().empty()) return;
+    expected("the end of the line", "check the form and the field in the first line");
+  }
+
   /// Points at the last word.
   [[noreturn]] void fail(const std::string& cause, const std::string& remedy) const {
+    const std::size_t above = std::count(file_.data(), line_.data(), '\n');
     throw InputError(cause, remedy,
-                     Place{name_, number_, count_characters(line_.substr(0, start_)) + 1,
+                     Place{*name_, above + 1, count_characters({line_.data(), start_}) + 1,
                            std::string(first_line(line_))});
   }
+  [[noreturn]] void fail_file(const std::string& cause, const std::string& remedy) const {
+    throw InputError(cause, remedy, Place{*name_});
+  }
   [[noreturn]] void expected(std::string_view wanted, const std::string& remedy) const {
-    const std::string_view found = line_.substr(start_, end_ - start_);
     fail(fmt::format("expected {}, but found {}", wanted,
-                     found.empty() ? "the end of the line" : quote(found)),
+                     start_ == end_ ? "the end of the line" : quote({start_, end_})),
          remedy);
   }
 
  private:
+  const char* line_end() const { return line_.data() + line_.size(); }
+  bool starts_with_digit() const { return !line_.empty() && line_[0] >= '0' && line_[0] <= '9'; }
+  void skip_blanks() {
+    while (end_ != line_end() && is_blank(*end_)) ++end_;
+    start_ = end_;
+  }
+  /// Takes the word if it ends there.
+  bool ends_word(const char* end) {
+    if (end != line_end() && !is_blank(*end)) return false;
+    end_ = end;
+    return true;
+  }
+
+  std::string_view file_;
+  const std::string* name_;
   std::string_view rest_;
-  const std::string& name_;
   std::string_view line_;
-  std::size_t number_ = 0;
-  std::size_t start_ = 0;
-  std::size_t end_ = 0;
+  const char* start_ = nullptr;
+  const char* end_ = nullptr;
 };
 
-class MarketReader {
- public:
-  MarketReader(std::string_view text, const std::string& name, const MarketVisitor* visitor)
-      : words_(text, name), name_(name), visitor_(visitor) {}
+enum class Symmetry : std::uint8_t { General, Symmetric, Skew, Hermitian };
 
-  Dataset read() {
-    read_banner();
-    const std::size_t count = read_sizes();
-    row_ = first_stored_row(0);
-    for (std::size_t done = 0; done < count; ++done) {
-      if (!words_.next_data_line()) {
-        throw InputError(fmt::format("the file ends after {} of its {} entries", done, count),
-                         "copy it again, or correct the line of sizes", Place{name_});
-      }
-      read_entry();
-    }
-    if (words_.next_data_line()) {
-      words_.fail(fmt::format("the file goes on after its {} entries", count),
-                  "correct the line of sizes");
-    }
-    return std::move(dataset_);
-  }
-
- private:
-  enum class Symmetry : std::uint8_t { General, Symmetric, Skew, Hermitian };
-
-  std::size_t choice(std::initializer_list<std::string_view> known) {
-    const auto* found = std::ranges::find(known, lower_case(words_.word()));
-    if (found != known.end()) return found - known.begin();
-    words_.expected(fmt::to_string(fmt::join(known, " or ")),
-                    "start with a line such as: %%MatrixMarket matrix coordinate real general");
-  }
-
-  void read_banner() {
-    words_.next_line();
-    words_.word();
-    choice({"matrix"});
-    if (choice({"array", "coordinate"}) == 1) dataset_.offsets.emplace();
-    const std::size_t field = choice({"pattern", "complex", "real", "double", "integer"});
-    pattern_ = field == 0;
-    dataset_.real = field != 1;
-    if (pattern_ && !dataset_.offsets) {
-      words_.fail("an array cannot be a pattern", "write coordinate in place of array");
-    }
-    symmetry_ =
-        static_cast<Symmetry>(choice({"general", "symmetric", "skew-symmetric", "hermitian"}));
-  }
-
-  std::size_t whole(std::string_view role, std::size_t least, std::size_t most,
-                    const char* remedy) {
-    const std::string_view word = words_.word();
-    std::size_t value = 0;
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-    if (error == std::errc() && end == word.end() && value >= least && value <= most) return value;
-    words_.expected(fmt::format("{} from {} to {}", role, least, most), remedy);
-  }
-
-  void end_line() {
-    if (words_.word().empty()) return;
-    words_.expected("the end of the line", "check the form and the field in the first line");
-  }
-
-  /// Returns how many entries follow.
-  std::size_t read_sizes() {
-    constexpr const char* kRemedy =
-        "after the comments come the numbers of rows, of columns and, for coordinates, of entries";
-    if (!words_.next_data_line()) throw InputError("the file has no sizes", kRemedy, Place{name_});
-    rows_ = whole("a number of rows", 1, kMaxSparseSide, kRemedy);
-    cols_ = whole("a number of columns", 1, kMaxSparseSide, kRemedy);
-    if (symmetry_ != Symmetry::General && rows_ != cols_) {
-      words_.fail("a matrix with a symmetry must be square", "write general in the first line");
-    }
-    dataset_.shape = {rows_, cols_};
-    std::size_t count = rows_ * cols_;
-    if (dataset_.offsets) {
-      const std::size_t copies = symmetry_ == Symmetry::General ? 1 : 2;
-      count = whole("a number of entries", 0, visitor_ ? SIZE_MAX : kMaxCells / copies, kRemedy);
-    } else {
-      if (!visitor_) dataset_.values.resize(dense_size(dataset_.shape, name_));
-      if (symmetry_ != Symmetry::General) {
-        count = (symmetry_ == Symmetry::Skew ? count - rows_ : count + rows_) / 2;
-      }
-    }
-    end_line();
-    if (visitor_) visitor_->sizes(rows_, cols_);
-    return count;
-  }
-
-  double real() {
-    if (const std::optional<double> value = parse_real(words_.word())) return *value;
-    words_.expected("a number", "write it as 1.5e-3 is, and check the field in the first line");
-  }
+/// What the lines above the entries say.
+struct MarketHeader {
+  bool coordinates = false;
+  bool pattern = false;
+  bool complex = false;
+  Symmetry symmetry = Symmetry::General;
+  std::size_t rows = 0;
+  std::size_t cols = 0;
+  std::size_t count = 0;  ///< Of the entries that are listed.
 
   /// An array is listed by columns, and only its lower triangle if it has a symmetry.
-  std::size_t first_stored_row(std::size_t column) const {
-    if (symmetry_ == Symmetry::General) return 0;
-    return symmetry_ == Symmetry::Skew ? column + 1 : column;
+  std::size_t first_listed_row(std::size_t column) const {
+    if (symmetry == Symmetry::General) return 0;
+    return symmetry == Symmetry::Skew ? column + 1 : column;
   }
+  /// The entry across the diagonal.
+  numerics::Complex image(numerics::Complex value) const {
+    if (symmetry == Symmetry::Skew) return numerics::Complex() - value;
+    return symmetry == Symmetry::Hermitian && value.imag() != 0 ? std::conj(value) : value;
+  }
+};
 
-  void read_entry() {
-    if (dataset_.offsets) {
-      constexpr const char* kRemedy = "positions count from 1, up to the sizes given above";
-      row_ = whole("a row", 1, rows_, kRemedy) - 1;
-      column_ = whole("a column", 1, cols_, kRemedy) - 1;
+void read_banner(WordReader& words, MarketHeader& header) {
+  const auto choice = [&](std::initializer_list<std::string_view> known) {
+    const auto* found = std::ranges::find(known, lower_case(words.word()));
+    if (found != known.end()) return found - known.begin();
+    words.expected(fmt::to_string(fmt::join(known, " or ")),
+                   "start with a line such as: %%MatrixMarket matrix coordinate real general");
+  };
+  words.next_line();
+  words.word();
+  choice({"matrix"});
+  header.coordinates = choice({"array", "coordinate"}) == 1;
+  const auto field = choice({"pattern", "complex", "real", "double", "integer"});
+  header.pattern = field == 0;
+  header.complex = field == 1;
+  if (header.pattern && !header.coordinates) {
+    words.fail("an array cannot be a pattern", "write coordinate in place of array");
+  }
+  header.symmetry =
+      static_cast<Symmetry>(choice({"general", "symmetric", "skew-symmetric", "hermitian"}));
+}
+
+/// `most` bounds the entries of the coordinate form, with both triangles.
+MarketHeader read_header(WordReader& words, std::size_t most) {
+  constexpr const char* kRemedy =
+      "after the comments come the numbers of rows, of columns and, for coordinates, of entries";
+  MarketHeader header;
+  read_banner(words, header);
+  if (!words.next_data_line()) words.fail_file("the file has no sizes", kRemedy);
+  const std::size_t rows = header.rows =
+      words.whole("a number of rows", 1, kMaxSparseSide, kRemedy);
+  header.cols = words.whole("a number of columns", 1, kMaxSparseSide, kRemedy);
+  const bool general = header.symmetry == Symmetry::General;
+  if (!general && rows != header.cols) {
+    words.fail("a matrix with a symmetry must be square", "write general in the first line");
+  }
+  if (header.coordinates) {
+    header.count = words.whole("a number of entries", 0, general ? most : most / 2, kRemedy);
+  } else if (general) {
+    header.count = rows * header.cols;
+  } else {
+    header.count = rows * (header.symmetry == Symmetry::Skew ? rows - 1 : rows + 1) / 2;
+  }
+  words.end_line();
+  return header;
+}
+
+/// Reads the entries in one part of a file.
+class EntryReader {
+ public:
+  /// `first` entries come before this part. `below` is the side of the diagonal that they are on.
+  EntryReader(const MarketHeader& header, WordReader words, std::size_t first,
+              std::optional<bool> below = {})
+      : header_(header), words_(words), index_(first), below_(below) {
+    if (header.coordinates || first >= header.count) return;
+    if (header.symmetry == Symmetry::General) {
+      column_ = first / header.rows;
+      first %= header.rows;
     }
-    numerics::Complex value = pattern_ ? 1 : real();
-    if (!dataset_.real) value.imag(real());
-    store(row_, column_, value);
-    if (symmetry_ != Symmetry::General) mirror(value);
-    end_line();
-    if (++row_ == rows_) row_ = first_stored_row(++column_);
+    for (; header.first_listed_row(column_) + first >= header.rows; ++column_) {
+      first -= header.rows - header.first_listed_row(column_);
+    }
+    row_ = header.first_listed_row(column_) + first;
   }
 
-  void mirror(numerics::Complex value) {
-    numerics::Complex image = value;
-    if (symmetry_ == Symmetry::Skew) image = numerics::Complex() - value;
-    if (symmetry_ == Symmetry::Hermitian && value.imag() != 0) image = std::conj(value);
-    if (row_ != column_) {
-      (row_ > column_ ? below_ : above_) = true;
-      if (!visitor_) store(column_, row_, image);
-    } else if (std::abs(image - value) > kDiagonalRounding * std::abs(value)) {
+  /// Calls `store(index, row, column, value)` for each entry.
+  template <typename Store>
+  void read(const Store& store) {
+    for (; words_.next_data_line(); ++index_) {
+      if (index_ >= header_.count) {
+        words_.fail(fmt::format("the file goes on after its {} entries", header_.count),
+                    "correct the line of sizes");
+      }
+      if (header_.coordinates) {
+        constexpr const char* kRemedy = "positions count from 1, up to the sizes given above";
+        row_ = words_.whole("a row", 1, header_.rows, kRemedy) - 1;
+        column_ = words_.whole("a column", 1, header_.cols, kRemedy) - 1;
+      }
+      numerics::Complex value = header_.pattern ? 1 : words_.real();
+      if (header_.complex) value.imag(words_.real());
+      if (header_.symmetry != Symmetry::General) check_symmetry(value);
+      words_.end_line();
+      store(index_, row_, column_, value);
+      if (++row_ == header_.rows) row_ = header_.first_listed_row(++column_);
+    }
+  }
+
+  std::size_t index() const { return index_; }
+  std::optional<bool> below() const { return below_; }
+
+ private:
+  void check_symmetry(numerics::Complex value) {
+    constexpr double kDiagonalRounding = 1e-12;
+    if (row_ == column_) {
+      if (!(std::abs(header_.image(value) - value) > kDiagonalRounding * std::abs(value))) return;
       words_.fail("this diagonal entry breaks the symmetry that the first line states",
                   "correct it, or list every entry and write general");
     }
-    if (below_ && above_) {
+    if (below_ == (row_ < column_)) {
       words_.fail("the file states a symmetry, but has entries on both sides of the diagonal",
                   "list one triangle, or write general in the first line");
     }
+    below_ = row_ > column_;
   }
 
-  void store(std::size_t row, std::size_t column, numerics::Complex value) {
-    if (visitor_) {
-      visitor_->entry(row, column, value);
-    } else if (dataset_.offsets) {
-      dataset_.offsets->push_back(row * cols_ + column);
-      dataset_.values.push_back(value);
-    } else {
-      dataset_.values[row * cols_ + column] = value;
+  const MarketHeader& header_;
+  WordReader words_;
+  std::size_t index_;
+  std::optional<bool> below_;
+  std::size_t row_ = 0;
+  std::size_t column_ = 0;
+};
+
+void require_all_entries(const MarketHeader& header, std::size_t found, const WordReader& words) {
+  if (found >= header.count) return;
+  words.fail_file(fmt::format("the file ends after {} of its {} entries", found, header.count),
+                  "copy it again, or correct the line of sizes");
+}
+
+/// The entries are counted first, so that a wrong header costs no memory and threads know where
+/// their parts go.
+class EntryParts {
+ public:
+  EntryParts(const MarketHeader& header, const WordReader& words)
+      : header_(header),
+        words_(words),
+        parts_(line_chunks(words.rest())),
+        first_(parts_.size() + 1) {
+    for_each_index(parts_.size(), [&](std::size_t i) {
+      std::size_t count = 0;
+      for (WordReader part = words.over(parts_[i]); part.next_data_line();) ++count;
+      first_[i + 1] = count;
+    });
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    require_all_entries(header, first_.back(), words);
+  }
+
+  template <typename Store>
+  void read(const Store& store) const {
+    const auto read_part = [&](std::size_t i, std::optional<bool> below) {
+      EntryReader reader(header_, words_.over(parts_[i]), first_[i], below);
+      reader.read(store);
+      return reader.below();
+    };
+    std::vector<std::optional<bool>> sides(parts_.size());
+    for_each_index(parts_.size(), [&](std::size_t i) { sides[i] = read_part(i, std::nullopt); });
+    std::optional<bool> below;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      if (!below) below = sides[i];
+      if (sides[i] && sides[i] != below) read_part(i, below);  // Throws, with the place.
     }
   }
 
-  static constexpr double kDiagonalRounding = 1e-12;
-
-  WordReader words_;
-  const std::string& name_;
-  const MarketVisitor* visitor_;
-  Dataset dataset_;
-  Symmetry symmetry_ = Symmetry::General;
-  bool pattern_ = false;
-  bool below_ = false;  ///< Some entry was listed below the diagonal.
-  bool above_ = false;
-  std::size_t rows_ = 0;
-  std::size_t cols_ = 0;
-  std::size_t row_ = 0;
-  std::size_t column_ = 0;
+ private:
+  const MarketHeader& header_;
+  const WordReader& words_;
+  std::vector<std::string_view> parts_;
+  std::vector<std::size_t> first_;
 };
 
 }  // namespace
@@ -233,12 +308,44 @@ bool is_matrix_market(std::string_view text) {
 }
 
 Dataset parse_matrix_market(std::string_view text, const std::string& name) {
-  return MarketReader(text, name, nullptr).read();
+  using numerics::Complex;
+  WordReader words(text, name);
+  const MarketHeader header = read_header(words, kMaxCells);
+  Dataset dataset{.shape = {header.rows, header.cols}, .real = !header.complex};
+  const bool mirrored = header.symmetry != Symmetry::General;
+  const std::size_t cols = header.cols;
+  const std::size_t size =
+      header.coordinates ? header.count * (mirrored ? 2 : 1) : dense_size(dataset.shape, name);
+  const EntryParts entries(header, words);
+  dataset.values.resize(size);
+  Complex* const values = dataset.values.data();
+  if (!header.coordinates) {
+    for (std::size_t i = 0; mirrored && i < cols; ++i) values[i * cols + i] = 0;
+    entries.read([&](std::size_t, std::size_t row, std::size_t column, Complex value) {
+      if (mirrored) values[column * cols + row] = header.image(value);
+      values[row * cols + column] = value;
+    });
+    return dataset;
+  }
+  std::size_t* const offsets = dataset.offsets.emplace(size).data();
+  entries.read([&](std::size_t index, std::size_t row, std::size_t column, Complex value) {
+    offsets[index] = row * cols + column;
+    values[index] = value;
+    if (!mirrored) return;
+    offsets[header.count + index] = column * cols + row;
+    values[header.count + index] = row == column ? 0 : header.image(value);
+  });
+  return dataset;
 }
 
 void visit_matrix_market(std::string_view text, const std::string& name,
                          const MarketVisitor& visitor) {
-  MarketReader(text, name, &visitor).read();
+  WordReader words(text, name);
+  const MarketHeader header = read_header(words, SIZE_MAX);
+  visitor.sizes(header.rows, header.cols);
+  EntryReader reader(header, words, 0);
+  reader.read([&](std::size_t, auto... entry) { visitor.entry(entry...); });
+  require_all_entries(header, reader.index(), words);
 }
 
 }  // namespace qlathe::frontend::data

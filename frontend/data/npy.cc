@@ -11,6 +11,7 @@
 
 #include "frontend/data/text.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 // The format is that of numpy.lib.format. xtensor parses the header. Its loader is not used: it
 // takes one type in the machine's byte order, and does not notice a file that is cut short.
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::size_t kVersionOffset = 6;
 constexpr std::size_t kLengthOffset = 8;
+constexpr std::size_t kEntriesPerTask = std::size_t{1} << 17;
 constexpr std::size_t kLongestNpyHeader = 4096;
 
 template <typename T>
@@ -140,10 +142,15 @@ Dataset parse_npy(std::string_view bytes, const std::string& name) {
   }
   Dataset dataset{.shape = header.shape, .real = header.type.kind != 'c'};
   dataset.values.resize(size);
-  for (std::size_t i = 0; i < size; ++i) {
-    dataset.values[header.by_columns ? offset_by_rows(i, header.shape) : i] =
-        header.type.read(&bytes[i * header.type.bytes], header.swap);
-  }
+  for_each_index((size + kEntriesPerTask - 1) / kEntriesPerTask, [&](std::size_t task) {
+    const std::size_t first = task * kEntriesPerTask;
+    const std::size_t end = std::min(first + kEntriesPerTask, size);
+    const ElementType type = header.type;
+    for (std::size_t i = first; i < end; ++i) {
+      dataset.values[header.by_columns ? offset_by_rows(i, header.shape) : i] =
+          type.read(&bytes[i * type.bytes], header.swap);
+    }
+  });
   return dataset;
 }
 

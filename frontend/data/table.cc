@@ -1,16 +1,17 @@
 #include "frontend/data/table.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <atomic>
 #include <limits>
 #include <map>
 #include <numeric>
+#include <variant>
 
 #include "frontend/data/cell.h"
 #include "frontend/data/layout.h"
+#include "frontend/data/plain_rows.h"
 #include "frontend/data/text.h"
 
 namespace qlathe::frontend::data {
@@ -18,12 +19,8 @@ namespace {
 
 using numerics::Complex;
 
-constexpr std::size_t kCellsPerTask = std::size_t{1} << 16;
-
 Document after_skipping(std::string_view text, const std::string& name, std::size_t lines) {
-  for (std::size_t line = 0; line < lines && !text.empty(); ++line) {
-    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  }
+  for (std::size_t line = 0; line < lines && !text.empty(); ++line) take_line(text);
   return {name, text, text.empty() ? 1 : lines + 1};
 }
 
@@ -39,8 +36,7 @@ class TableReader {
   TableReader(const Document& document, const ReadOptions& options)
       : options_(options),
         file_{document.name},
-        delimiter_(find_delimiter(document, options)),
-        grid_(document, delimiter_) {
+        grid_(document, find_delimiter(document, options)) {
     if (grid_.rows() > 0) layout_ = find_layout(grid_, options);
     if (layout_.first_row == grid_.rows()) {
       throw InputError(
@@ -51,14 +47,15 @@ class TableReader {
     const bool by_name = std::ranges::any_of(
         options.columns, [](const Column& column) { return column.index() == 0; });
     if (!options.header && !(by_name && layout_.header_row)) check_first_row(grid_, layout_);
-    if (delimiter_ == ',' && !options.delimiter && !options.decimal) {
+    if (grid_.delimiter() == ',' && !options.delimiter && !options.decimal) {
       check_comma_split(grid_, layout_);
     }
-    decimal_ = options.decimal ? options.decimal : find_decimal(grid_, layout_, delimiter_);
+    decimal_ = options.decimal ? options.decimal : find_decimal(grid_, layout_);
   }
 
   Dataset rectangle() {
-    measure();
+    find_margins();
+    check_width(layout_.first_row, grid_[layout_.first_row]);
     read_names();
     std::vector<std::size_t> columns;
     columns.reserve(options_.columns.size());
@@ -70,23 +67,14 @@ class TableReader {
       std::iota(columns.begin(), columns.end(), first_column_);
     }
     allocate(grid_.rows() - layout_.first_row, columns.size());
-    std::atomic<bool> faulty = false;
-    const auto convert = [&](std::size_t first, std::size_t end) {
-      Complex* entry = &table_.values[(first - layout_.first_row) * columns.size()];
-      for (std::size_t row = first; row < end; ++row) {
-        for (const std::size_t column : columns) *entry++ = number(row, column);
-      }
-    };
-    const std::size_t step = kCellsPerTask / columns.size() + 1;
-    tbb::parallel_for(layout_.first_row, grid_.rows(), step, [&](std::size_t first) {
-      try {
-        if (!faulty) convert(first, std::min(first + step, grid_.rows()));
-      } catch (const InputError&) {
-        faulty = true;
-      }
+    const PlainRows plain(grid_.delimiter(), decimal_, end_column_, columns);
+    convert([&](std::size_t row, Row& cells) {
+      Complex* entry = &table_.values[(row - layout_.first_row) * columns.size()];
+      if (plain.read(grid_.text(row), entry)) return;
+      grid_.split(row, cells);
+      check_width(row, cells);
+      for (const std::size_t column : columns) *entry++ = number(cells, row, column);
     });
-    if (faulty)
-      convert(layout_.first_row, grid_.rows());  // In order, to throw for the first fault.
     return finish();
   }
 
@@ -96,17 +84,19 @@ class TableReader {
     }
     if (const std::optional<std::size_t> row = row_off_triangle()) {
       throw InputError(fmt::format("this row has {} cells, but a triangle needs {} here",
-                                   grid_.filled_width(*row), *row - layout_.first_row + 1),
+                                   grid_[*row].filled_width(), *row - layout_.first_row + 1),
                        "each row must be one longer than the last", grid_.place(*row, 0));
     }
     const std::size_t size = grid_.rows() - layout_.first_row + 1;
     allocate(size, size);
-    for (std::size_t i = 1; i < size; ++i) {
+    for (std::size_t i = 0; i < size; ++i) table_.values[i * size + i] = 0;
+    convert([&](std::size_t row, Row& cells) {
+      grid_.split(row, cells);
+      const std::size_t i = row - layout_.first_row + 1;
       for (std::size_t j = 0; j < i; ++j) {
-        table_.values[i * size + j] = table_.values[j * size + i] =
-            number(layout_.first_row + i - 1, j);
+        table_.values[i * size + j] = table_.values[j * size + i] = number(cells, row, j);
       }
-    }
+    });
     return finish();
   }
 
@@ -121,52 +111,77 @@ class TableReader {
     table_.values.resize(dense_size(table_.shape, file_.file));
   }
 
+  template <typename ConvertRow>
+  void convert(const ConvertRow& convert_row) const {
+    grid_.survey<std::monostate>(layout_.first_row, [&](std::size_t row, Row& cells, auto&) {
+      convert_row(row, cells);
+      return true;
+    });
+  }
+
   std::optional<std::size_t> row_off_triangle() const {
+    Row cells(grid_.delimiter());
     for (std::size_t row = layout_.first_row; row < grid_.rows(); ++row) {
-      if (grid_.filled_width(row) != row - layout_.first_row + 1) return row;
+      grid_.split(row, cells);
+      if (cells.filled_width() != row - layout_.first_row + 1) return row;
     }
     return std::nullopt;
   }
 
-  /// Finds the columns between any empty margins, and checks that every row has just those.
-  void measure() {
-    const std::size_t top = layout_.header_row.value_or(layout_.first_row);
-    first_column_ = grid_.width(top) - 1;
-    for (std::size_t row = top; row < grid_.rows(); ++row) {
-      end_column_ = std::max(end_column_, grid_.filled_width(row));
+  std::size_t top_row() const { return layout_.header_row.value_or(layout_.first_row); }
+
+  /// Finds the columns between those that are empty at either side.
+  void find_margins() {
+    struct Filled {
+      std::size_t first = SIZE_MAX;
+      std::size_t end = 0;
+    };
+    const std::size_t width = grid_[top_row()].width();
+    const auto look = [&](std::size_t row, Row& cells, Filled& filled) {
+      grid_.split(row, cells);
       std::size_t blanks = 0;
-      while (blanks < first_column_ && grid_.cell(row, blanks).empty()) ++blanks;
-      first_column_ = blanks;
+      while (blanks < cells.width() && cells[blanks].empty()) ++blanks;
+      filled = {std::min(filled.first, blanks), std::max(filled.end, cells.filled_width())};
+      return filled.first > 0 || filled.end < width;
+    };
+    if (!grid_[top_row()][0].empty() && grid_[top_row()].filled_width() == width) {
+      end_column_ = width;
+      return;
     }
-    end_column_ = std::clamp(end_column_, first_column_ + 1, grid_.width(top));
-    for (std::size_t row = layout_.first_row; row < grid_.rows(); ++row) {
-      const bool is_short = grid_.width(row) < end_column_;
-      if (!is_short && grid_.filled_width(row) <= end_column_) continue;
-      throw InputError(fmt::format("the rows are ragged: this one has {} cells, but line {} has {}",
-                                   is_short ? grid_.width(row) : grid_.filled_width(row),
-                                   grid_.line(top), end_column_),
-                       row_off_triangle()
-                           ? "give every row the same number of cells, with NA for a gap; or "
-                             "settle the layout with skip, delimiter or decimal"
-                           : "for the rows below the diagonal of a distance matrix, write "
-                             "read(..., triangle = true)",
-                       grid_.place(row, is_short ? 0 : end_column_));
+    first_column_ = width - 1;
+    for (const Filled filled : grid_.survey<Filled>(top_row(), look)) {
+      first_column_ = std::min(first_column_, filled.first);
+      end_column_ = std::max(end_column_, filled.end);
     }
+    end_column_ = std::clamp(end_column_, first_column_ + 1, width);
+  }
+
+  void check_width(std::size_t row, const Row& cells) const {
+    const bool is_short = cells.width() < end_column_;
+    if (!is_short && cells.filled_width() <= end_column_) return;
+    throw InputError(fmt::format("the rows are ragged: this one has {} cells, but line {} has {}",
+                                 is_short ? cells.width() : cells.filled_width(),
+                                 grid_.line(top_row()), end_column_),
+                     row_off_triangle()
+                         ? "give every row the same number of cells, with NA for a gap; or "
+                           "settle the layout with skip, delimiter or decimal"
+                         : "for the rows below the diagonal of a distance matrix, write "
+                           "read(..., triangle = true)",
+                     grid_.place(row, is_short ? 0 : end_column_));
   }
 
   void read_names() {
-    const auto take = [&](const Grid& grid, std::size_t row) {
+    const auto take = [&](const Row& cells) {
       for (std::size_t column = first_column_; column < end_column_; ++column) {
-        by_folded_name_[folded_name(grid.cell(row, column))].push_back(names_.size());
-        names_.emplace_back(grid.cell(row, column));
+        by_folded_name_[folded_name(cells[column])].push_back(names_.size());
+        names_.emplace_back(cells[column]);
       }
     };
-    const std::string_view comment = grid_.leading_comment();
-    if (layout_.header_row) {
-      take(grid_, *layout_.header_row);
-    } else if (!options_.columns.empty() && comment.find('"') == std::string_view::npos) {
-      const Grid names({file_.file, comment}, delimiter_);
-      if (names.rows() == 1 && names.filled_width(0) == end_column_) take(names, 0);
+    if (layout_.header_row) return take(grid_[*layout_.header_row]);
+    Row names(grid_.delimiter());
+    if (!options_.columns.empty() && names.split(grid_.leading_comment(), kMaxColumns) &&
+        names.filled_width() == end_column_) {
+      take(names);
     }
   }
 
@@ -203,8 +218,8 @@ class TableReader {
     return first_column_ + matches.front();
   }
 
-  Complex number(std::size_t row, std::size_t column) {
-    const std::string_view cell = grid_.cell(row, column);
+  Complex number(const Row& cells, std::size_t row, std::size_t column) {
+    const std::string_view cell = cells[column];
     const std::optional<Complex> value = parse_number(cell, decimal_.value_or('.'));
     if (value && (decimal_ || !depends_on_mark(cell))) {
       if (cell.ends_with('j') || cell.ends_with("j)")) complex_ = true;
@@ -215,7 +230,7 @@ class TableReader {
   }
 
   InputError not_a_number(std::size_t row, std::size_t column) const {
-    const std::string_view cell = grid_.cell(row, column);
+    const std::string_view cell = grid_[row][column];
     const std::size_t position = column - first_column_;
     const std::string where =
         position < names_.size() && !names_[position].empty()
@@ -228,7 +243,7 @@ class TableReader {
                    : fmt::format("{} is ambiguous: the file has no one clear decimal mark", where),
           R"(use one mark throughout, and name it with decimal = "," or decimal = ".")", place);
     }
-    const bool numbers_below = classify(grid_.cell(grid_.rows() - 1, column)) == CellType::Number;
+    const bool numbers_below = classify(grid_[grid_.rows() - 1][column]) == CellType::Number;
     std::string remedy = "pick the columns of numbers with columns = [...]";
     if (numbers_below && row == layout_.first_row) {
       remedy = fmt::format("correct it, or if this line is not data, drop it with skip = {}",
@@ -243,7 +258,6 @@ class TableReader {
 
   const ReadOptions& options_;
   Place file_;
-  char delimiter_;
   Grid grid_;
   Layout layout_;
   std::optional<char> decimal_;

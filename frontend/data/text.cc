@@ -3,16 +3,32 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
+#include <numeric>
+
+#include "support/parallel.h"
 
 namespace qlathe::frontend::data {
 namespace {
 
+constexpr std::size_t kChunkBytes = std::size_t{1} << 18;
 constexpr std::size_t kLongestKeptLine = 1000;
 constexpr std::size_t kLongestQuote = 60;
 constexpr std::size_t kMostListedNames = 40;
 
 bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
+/// Calls `take` with the pieces that make up the text once CR LF and CR have become LF.
+template <typename Take>
+void without_returns(std::string_view text, const Take& take) {
+  for (std::size_t at = 0; (at = text.find('\r')) != std::string_view::npos;) {
+    take(text.substr(0, at));
+    text.remove_prefix(at + 1);
+    if (!text.starts_with('\n')) take("\n");
+  }
+  take(text);
+}
 
 /// Insertions, deletions, changes and swaps of neighbours that turn one into the other.
 std::size_t edit_distance(const std::string& a, const std::string& b) {
@@ -33,15 +49,49 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-std::string plain_lines(std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::size_t length = std::min(text.find('\r'), text.size());
-  for (std::size_t i = length; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] == '\n') continue;
-    text[length++] = text[i] == '\r' ? '\n' : text[i];
+std::vector<std::string_view> line_chunks(std::string_view text) {
+  std::vector<std::string_view> chunks;
+  for (; !text.empty(); text.remove_prefix(chunks.back().size())) {
+    chunks.push_back(text.substr(0, std::min(text.find('\n', kChunkBytes), text.size()) + 1));
   }
-  text.resize(length);
-  return text;
+  return chunks;
+}
+
+bool holds(std::string_view text, char character) {
+  const auto has = [&](std::string_view part) {
+    return part.find(character) != std::string_view::npos;
+  };
+  if (text.size() <= kChunkBytes) return has(text);
+  std::atomic<bool> found = false;
+  for_each_index(text.size() / kChunkBytes + 1, [&](std::size_t i) {
+    if (!found && has(text.substr(i * kChunkBytes, kChunkBytes))) found = true;
+  });
+  return found;
+}
+
+std::string_view plain_lines(std::string_view text, Buffer<char>& storage) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (!holds(text, '\r')) return text;
+  const std::vector<std::string_view> chunks = line_chunks(text);
+  std::vector<std::size_t> starts(chunks.size() + 1);
+  for_each_index(chunks.size(), [&](std::size_t i) {
+    std::size_t size = 0;
+    without_returns(chunks[i], [&](std::string_view piece) { size += piece.size(); });
+    starts[i + 1] = size;
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  storage.resize(starts.back());
+  for_each_index(chunks.size(), [&](std::size_t i) {
+    char* next = storage.data() + starts[i];
+    without_returns(chunks[i],
+                    [&](std::string_view piece) { next = std::ranges::copy(piece, next).out; });
+  });
+  return {storage.data(), storage.size()};
+}
+
+std::string plain_lines(std::string_view text) {
+  Buffer<char> storage;
+  return std::string(plain_lines(text, storage));
 }
 
 std::string_view first_line(std::string_view text) {
@@ -66,7 +116,8 @@ std::string_view trimmed(std::string_view text) {
   if (text.empty() || (visible(text.front()) && visible(text.back()))) return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
-    for (const std::string_view blank : {" ", "\t", "\xC2\xA0"}) {
+    for (const std::string_view blank :
+         {std::string_view(" "), std::string_view("\t"), kNoBreakSpace}) {
       if (text.starts_with(blank)) text.remove_prefix(blank.size());
       if (text.ends_with(blank)) text.remove_suffix(blank.size());
     }

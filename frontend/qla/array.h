@@ -24,14 +24,23 @@ class Array {
  public:
   /// All zeros.
   explicit Array(Shape shape, Kind kind = Kind::Real)
-      : shape_(std::move(shape)), kind_(kind), values_(checked_size(shape_)) {}
+      : shape_(std::move(shape)),
+        kind_(kind),
+        claim_(checked_size(shape_), sizeof(Complex)),
+        values_(checked_size(shape_), Complex()) {}
+  /// Takes over one value for each entry.
+  Array(Shape shape, Kind kind, Buffer<Complex> values)
+      : shape_(std::move(shape)),
+        kind_(kind),
+        claim_(checked_size(shape_), sizeof(Complex)),
+        values_(std::move(values)) {}
 
   const Shape& shape() const { return shape_; }
   std::size_t rank() const { return shape_.size(); }
   std::size_t size() const { return values_.size(); }
   Kind kind() const { return kind_; }
   bool is_exact() const { return uncertainties_.empty(); }
-  const MeteredVector<Complex>& values() const { return values_; }
+  const Buffer<Complex>& values() const { return values_; }
   Complex* data() { return values_.data(); }
 
   Number at(std::size_t offset) const {
@@ -50,7 +59,8 @@ class Array {
  private:
   Shape shape_;
   Kind kind_;
-  MeteredVector<Complex> values_;
+  Claim claim_;
+  Buffer<Complex> values_;
   MeteredVector<UncertaintyRef> uncertainties_;  ///< Empty, or one for each entry.
 };
 

@@ -14,9 +14,6 @@
 
 namespace qlathe::frontend::qla {
 
-BuiltinTable dequantized_builtins();
-BuiltinTable subspace_builtins();
-
 namespace {
 
 // clang-format off

@@ -76,5 +76,7 @@ BuiltinTable program_builtins();
 BuiltinTable random_builtins();
 BuiltinTable linear_algebra_builtins();
 BuiltinTable authoring_builtins();
+BuiltinTable dequantized_builtins();
+BuiltinTable subspace_builtins();
 
 }  // namespace qlathe::frontend::qla

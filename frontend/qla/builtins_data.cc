@@ -62,10 +62,13 @@ Value read(Call& call) {
   }
   call.require(!call.text(0).empty(), 0, "a path", "name the file to read");
 
-  const std::filesystem::path path = call.ledger.open(*std::get<TextRef>(call.arguments[0]));
-  const data::Dataset dataset = data::parse_dataset(read_file(path), path.string(), options);
-  spend(dataset.bytes / 2 + 1000 * kStep);
-  return from_dataset(dataset, true);
+  const std::filesystem::path path = path_of(*std::get<TextRef>(call.arguments[0]));
+  data::Dataset dataset = [&] {
+    const Buffer<char> bytes = read_bytes(path);
+    return data::parse_dataset({bytes.data(), bytes.size()}, path.string(), options);
+  }();
+  spend(dataset.bytes / 4 + 1000 * kStep);
+  return from_dataset(std::move(dataset), true);
 }
 
 Value drop_missing(Call& call) {

@@ -74,7 +74,7 @@ Value qasm_file(Call& call) {
     }
   }
   spend(1000 * kStep);
-  return qasm_unitary(call.ledger.open(*std::get<TextRef>(call.arguments[0])), inputs);
+  return qasm_unitary(path_of(*std::get<TextRef>(call.arguments[0])), inputs);
 }
 
 }  // namespace

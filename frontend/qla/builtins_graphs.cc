@@ -14,15 +14,11 @@ namespace {
 /// It counts towards the memory of the program for as long as it lives.
 Value from_graph(numerics::Graph graph) {
   struct Held {
+    Claim claim;
     numerics::Graph graph;
-    explicit Held(numerics::Graph made) : graph(std::move(made)) { claim_memory(bytes()); }
-    Held(const Held&) = delete;
-    Held& operator=(const Held&) = delete;
-    ~Held() { release_memory(bytes()); }
-    std::size_t bytes() const { return graph.words.size() * sizeof(std::uint64_t); }
   };
-  spend(graph.words.size());
-  const auto held = std::make_shared<const Held>(std::move(graph));
+  const auto held = std::make_shared<const Held>(
+      Held{{graph.words.size(), sizeof(std::uint64_t)}, std::move(graph)});
   return ir::GraphRef(held, &held->graph);
 }
 
@@ -34,10 +30,10 @@ Value read_graph(Call& call) {
                              .note = [&](const std::string& text) { call.ledger.note(text); }};
   if (call.given(2)) options.header = call.flag(2);
   call.require(!call.text(0).empty(), 0, "a path", "name the file to read");
-  const std::filesystem::path path = call.ledger.open(*std::get<TextRef>(call.arguments[0]));
-  std::string bytes = read_file(path);
+  const std::filesystem::path path = path_of(*std::get<TextRef>(call.arguments[0]));
+  const Buffer<char> bytes = read_bytes(path);
   spend(bytes.size() / 8 + 1000 * kStep);
-  return from_graph(data::parse_graph(std::move(bytes), path.string(), options));
+  return from_graph(data::parse_graph({bytes.data(), bytes.size()}, path.string(), options));
 }
 
 Value graph_from_matrix(Call& call) {

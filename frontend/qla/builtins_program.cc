@@ -29,6 +29,7 @@ Value record(Call& call) {
     }
     const std::string name = to_text(pair[0], call.role(0));
     const std::size_t position = std::ranges::find(result.names, name) - result.names.begin();
+    spend(position);
     if (position == result.names.size()) {
       result.names.push_back(name);
       result.fields.items.emplace_back();

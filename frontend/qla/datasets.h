@@ -6,6 +6,6 @@
 namespace qlathe::frontend::qla {
 
 /// With `as_vector`, one row or one column is a vector.
-Value from_dataset(const data::Dataset& dataset, bool as_vector);
+Value from_dataset(data::Dataset dataset, bool as_vector);
 
 }  // namespace qlathe::frontend::qla

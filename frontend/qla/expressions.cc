@@ -31,6 +31,7 @@ Value member(const Value& subject, const std::string& name) {
   if (const auto* record = std::get_if<RecordRef>(&subject)) {
     const std::vector<std::string>& names = (*record)->names;
     const auto found = std::ranges::find(names, name);
+    spend(found - names.begin());
     if (found != names.end()) return (*record)->fields.items[found - names.begin()];
     throw InputError(fmt::format("the record has no field '{}'", name),
                      data::offer_names(name, names, "fields"));
@@ -80,6 +81,7 @@ std::vector<Value> arrange(const std::string& function, const std::vector<std::s
   }
   if (positional == parameters.size() && keywords.empty()) return arguments;
 
+  spend(parameters.size() * (1 + keywords.size()));
   std::vector<std::optional<Value>> slots(parameters.size());
   std::move(arguments.begin(), arguments.begin() + positional, slots.begin());
   for (std::size_t k = 0; k < keywords.size(); ++k) {
@@ -168,9 +170,12 @@ Value Interpreter::compute(const Expression& expression, const ScopeRef& scope) 
     case Expression::Form::Member:
       return member(evaluate(expression.operands[0], scope), expression.text);
     case Expression::Form::Index: {
-      const Value subject = evaluate(expression.operands[0], scope);
-      if (trace_ != nullptr) return index_while_tracing(subject, expression, scope);
-      return indexed(subject, subscripts(expression, scope));
+      if (trace_ != nullptr) {
+        return index_while_tracing(evaluate(expression.operands[0], scope), expression, scope);
+      }
+      Subscripts picks;
+      const Value subject = index_subject(expression, scope, picks);
+      return indexed(subject, picks);
     }
   }
   return None{};
@@ -183,12 +188,24 @@ Value Interpreter::list(const Expression& expression, const ScopeRef& scope) {
   return make_list(std::move(items));
 }
 
-Value Interpreter::arithmetic(const Expression& expression, const ScopeRef& scope) {
+Value Interpreter::arithmetic(const Expression& expression, const ScopeRef& scope,
+                              const Vacate& vacate) {
   Value result = evaluate(expression.operands[0], scope);
+  Value suffix;  // What is to be joined to a string.
   for (std::size_t i = 0; i < expression.links.size(); ++i) {
     const Expression::Link& link = expression.links[i];
     const Value right = evaluate(expression.operands[i + 1], scope);
-    result = located(link.location, [&] { return binary(link.op, result, right); });
+    if (link.op != Operator::Add || !is<TextRef>(result) || !is<TextRef>(right)) {
+      result = located(link.location, [&] { return binary(link.op, result, right); });
+    } else if (is<None>(suffix)) {
+      suffix = right;
+    } else {
+      extend(std::get<TextRef>(suffix), std::get<TextRef>(right)->characters);
+    }
+  }
+  if (is<TextRef>(suffix)) {
+    if (vacate) vacate();
+    extend(std::get<TextRef>(result), std::get<TextRef>(suffix)->characters);
   }
   return with_origin(std::move(result), expression.location, caller_);
 }
@@ -255,7 +272,23 @@ Subscripts Interpreter::subscripts(const Expression& expression, const ScopeRef&
   return result;
 }
 
-Value Interpreter::call(const Expression& expression, const ScopeRef& scope, Value* replaced) {
+Value Interpreter::index_subject(const Expression& expression, const ScopeRef& scope,
+                                 Subscripts& picks) {
+  const Expression& inner = expression.operands[0];
+  const auto part = [&] {
+    const Level level(depth_);
+    Value whole = index_subject(inner, scope, picks);
+    return picks_subarray(whole, picks) ? whole : indexed(whole, std::exchange(picks, {}));
+  };
+  Value subject = inner.form == Expression::Form::Index ? located(inner.location, part)
+                                                        : evaluate(inner, scope);
+  Subscripts own = subscripts(expression, scope);
+  own.insert(own.begin(), picks.begin(), picks.end());
+  picks = std::move(own);
+  return subject;
+}
+
+Value Interpreter::call(const Expression& expression, const ScopeRef& scope, const Vacate& vacate) {
   const Value callee = evaluate(expression.operands[0], scope);
   if (!is_function(callee)) {
     throw not_callable(expression.operands[0], callee);
@@ -276,12 +309,12 @@ Value Interpreter::call(const Expression& expression, const ScopeRef& scope, Val
       return invoke(callee, std::move(arguments), site, expression.keywords);
     });
   }
-  return with_origin(invoke(callee, std::move(arguments), site, expression.keywords, replaced),
+  return with_origin(invoke(callee, std::move(arguments), site, expression.keywords, vacate),
                      expression.location, caller_);
 }
 
 Value Interpreter::invoke(const Value& function, std::vector<Value> arguments, const CallSite& site,
-                          const std::vector<std::string>& keywords, Value* replaced) {
+                          const std::vector<std::string>& keywords, const Vacate& vacate) {
   spend(2 * kStep);
   if (const auto* closure = std::get_if<ClosureRef>(&function)) {
     return call_closure(**closure, arrange(**closure, std::move(arguments), keywords), site);
@@ -294,7 +327,7 @@ Value Interpreter::invoke(const Value& function, std::vector<Value> arguments, c
       return *std::move(result);
     }
   }
-  if (builtin.in_place && replaced != nullptr) *replaced = None{};
+  if (builtin.in_place && vacate) vacate();
   return builtin.implementation(call);
 }
 

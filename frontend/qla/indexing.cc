@@ -143,6 +143,14 @@ void assign_items(List& list, const Subscript& subscript, const Value& value) {
   }
 }
 
+/// The item, if the subscripts pick one from a list, which is made safe to change.
+Value* own_item(Value& target, const Subscripts& subscripts) {
+  const auto* position = std::get_if<std::int64_t>(subscripts.data());
+  if (!is<ListRef>(target) || subscripts.size() != 1 || position == nullptr) return nullptr;
+  Values& items = own(std::get<ListRef>(target)).items;
+  return &items[resolve(*position, items.size())];
+}
+
 }  // namespace
 
 std::size_t resolve(std::int64_t position, std::size_t length, std::string_view role) {
@@ -164,6 +172,7 @@ std::size_t length_of(const Value& value) {
   if (const auto* sparse = std::get_if<SparseRef>(&value)) return (*sparse)->rows();
   if (const auto* graph = std::get_if<ir::GraphRef>(&value)) return (*graph)->vertices;
   if (const auto* text = std::get_if<TextRef>(&value)) {
+    spend((*text)->characters.size() / 4);
     return data::count_characters((*text)->characters);
   }
   throw InputError(fmt::format("{} has no length", describe(value)),
@@ -187,26 +196,44 @@ Value indexed(const Value& subject, const Subscripts& subscripts) {
   return gather(*subject_array(subject), subscripts);
 }
 
+bool picks_subarray(const Value& subject, const Subscripts& subscripts) {
+  const auto* array = std::get_if<ArrayRef>(&subject);
+  const std::size_t rank = array != nullptr ? (*array)->rank() : is<SparseRef>(subject) ? 2 : 0;
+  return subscripts.size() < rank &&
+         std::ranges::all_of(
+             subscripts,
+             [](const Subscript& one) { return std::holds_alternative<std::int64_t>(one); });
+}
+
+void vacate_item(Value& target, std::span<const Subscripts> path) {
+  if (path.empty()) {
+    target = None{};
+  } else if (Value* item = own_item(target, path.front())) {
+    vacate_item(*item, path.subspan(1));
+  }
+}
+
 void assign(Value& target, std::span<const Subscripts> path, Value value) {
   if (path.empty()) {
     target = std::move(value);
     return;
   }
   const Subscripts& subscripts = path.front();
-  const bool of_list = is<ListRef>(target) && subscripts.size() == 1;
-  if (of_list && std::holds_alternative<std::int64_t>(subscripts[0])) {
-    List& list = own(std::get<ListRef>(target));
-    Value& item = list.items[resolve(std::get<std::int64_t>(subscripts[0]), list.items.size())];
-    assign(item, path.subspan(1), std::move(value));
-    list.admit(item);
-    return;
+  if (Value* item = own_item(target, subscripts)) {
+    assign(*item, path.subspan(1), std::move(value));
+    return std::get<ListRef>(target)->admit(*item);
+  }
+  if (path.size() > 1 && picks_subarray(target, subscripts)) {
+    std::vector<Subscripts> shorter(path.begin() + 1, path.end());
+    shorter[0].insert(shorter[0].begin(), subscripts.begin(), subscripts.end());
+    return assign(target, shorter, std::move(value));
   }
   if (path.size() > 1) {
     Value part = indexed(target, subscripts);
     assign(part, path.subspan(1), std::move(value));
     value = std::move(part);
   }
-  if (of_list) {
+  if (is<ListRef>(target) && subscripts.size() == 1) {
     assign_items(own(std::get<ListRef>(target)), subscripts[0], value);
   } else {
     target = subject_array(target);

@@ -25,7 +25,11 @@ std::size_t range_length(std::int64_t start, std::int64_t end, std::int64_t step
 /// The length of a list or string, or of an array's first axis.
 std::size_t length_of(const Value& value);
 Value indexed(const Value& subject, const Subscripts& subscripts);
+/// Whether the subscripts are positions on the first axes of an array, and leave some axis.
+bool picks_subarray(const Value& subject, const Subscripts& subscripts);
 /// Does `target[path[0]][path[1]]... = value`. Copies of `target` keep their old entries.
 void assign(Value& target, std::span<const Subscripts> path, Value value);
+/// Assigns `none` there, if that is the whole of `target` or an item of a list.
+void vacate_item(Value& target, std::span<const Subscripts> path);
 
 }  // namespace qlathe::frontend::qla

@@ -29,10 +29,13 @@ decltype(auto) located(const Location& location, Action&& action) {
 class Interpreter {
  public:
   virtual ~Interpreter() = default;
-  /// Calls a closure or a built-in. The last arguments have the names in `keywords`. `replaced` is
-  /// a variable that the result is about to overwrite, if there is one.
+  /// Empties the place that a result is about to overwrite, so that an operand which came from
+  /// there has one owner and can be changed without a copy.
+  using Vacate = std::function<void()>;
+
+  /// Calls a closure or a built-in. The last arguments have the names in `keywords`.
   Value invoke(const Value& function, std::vector<Value> arguments, const CallSite& site,
-               const std::vector<std::string>& keywords = {}, Value* replaced = nullptr);
+               const std::vector<std::string>& keywords = {}, const Vacate& vacate = {});
   /// Runs a function on Symbols, each a whole number below its count. `role` names it in messages.
   ir::CalculationRef trace(const Value& function, std::span<const std::uint64_t> counts,
                            const CallSite& site, std::string_view role);
@@ -72,13 +75,15 @@ class Interpreter {
 
   Value compute(const Expression& expression, const ScopeRef& scope);
   Value list(const Expression& expression, const ScopeRef& scope);
-  Value arithmetic(const Expression& expression, const ScopeRef& scope);
+  Value arithmetic(const Expression& expression, const ScopeRef& scope, const Vacate& vacate = {});
   Value comparison(const Expression& expression, const ScopeRef& scope, Value left,
                    std::size_t first);
   Value logic(const Expression& expression, const ScopeRef& scope, std::size_t first = 0);
-  Value call(const Expression& expression, const ScopeRef& scope, Value* replaced = nullptr);
+  Value call(const Expression& expression, const ScopeRef& scope, const Vacate& vacate = {});
   Value call_closure(const Closure& closure, std::vector<Value> arguments, const CallSite& site);
   Subscripts subscripts(const Expression& expression, const ScopeRef& scope);
+  /// What is to be indexed, and in `picks` how. a[i][j] becomes a[i, j], which copies no row.
+  Value index_subject(const Expression& expression, const ScopeRef& scope, Subscripts& picks);
   bool holds(const Value& condition, const Location& location);
 
   // These also serve while a def is traced.

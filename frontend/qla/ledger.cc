@@ -62,20 +62,18 @@ Array Ledger::sample(const ir::Sample& draws, const CallSite& site) {
 }
 
 void Ledger::note(const std::string& text) {
-  std::vector<std::string>& notes = evaluation_.notes;
-  if (std::ranges::find(notes, text) != notes.end()) return;
+  if (noted_.contains(text)) return;
   // A loop makes a promise at each turn: "NAME = VALUE was computed classically".
-  constexpr std::ptrdiff_t kMostValuesListed = 4;
+  constexpr std::size_t kMostValuesListed = 4;
   const std::size_t equals = text.find(" = ");
   const std::size_t after = equals == std::string::npos ? equals : text.find(' ', equals + 3);
-  const auto differs_in_value = [&](const std::string& other) {
-    return other.starts_with(text.substr(0, equals + 3)) && other.ends_with(text.substr(after));
-  };
-  if (after != std::string::npos &&
-      std::ranges::count_if(notes, differs_in_value) >= kMostValuesListed) {
-    return note("each later " + text.substr(0, equals) + text.substr(after));
+  if (after != std::string::npos) {
+    const std::string general = text.substr(0, equals) + text.substr(after);
+    if (++values_noted_[general] > kMostValuesListed) return note("each later " + general);
   }
-  notes.push_back(text);
+  spend(100 * kStep + 8 * text.size());  // Notes are kept to the end.
+  noted_.insert(text);
+  evaluation_.notes.push_back(text);
 }
 
 Circuit Ledger::circuit(const ir::Export& goal, const CallSite& site) {
@@ -103,6 +101,11 @@ Value Ledger::settle(const Value& value) {
 }
 
 Quantity Ledger::quantity(const Array& array, RequestSet& sources) const {
+  if (array.size() > kMaxOutputEntries) {
+    throw InputError(fmt::format("an output of shape {} is past the limit of {} entries",
+                                 to_string(array.shape()), kMaxOutputEntries),
+                     "output a part of it");
+  }
   spend(kStep * array.size());
   Quantity result{array.shape(), {array.values().begin(), array.values().end()}};
   result.real = array.kind() != Kind::Complex;
@@ -142,6 +145,7 @@ void Ledger::output(const std::string& name, const Value& value) {
   const std::vector<std::size_t> own = sources.ascending();
   sources.merge(steering_);
   for (const std::size_t request : sources.ascending()) output.requests.push_back(request);
+  spend(output.requests.size());
   const auto* number = std::get_if<Number>(&value);
   if (number != nullptr && own.size() == 1 && own.front() == output.requests.back()) {
     output.affine = number->uncertainty->affine;
@@ -166,14 +170,6 @@ void Ledger::rival(std::string name, const std::function<Value()>& method) {
     rival.result = error.what();
   }
   rivals_.push_back(std::move(rival));
-}
-
-std::filesystem::path Ledger::open(const Text& path) {
-  const std::string_view written = path.characters;
-  std::filesystem::path file = path.folder != nullptr ? *path.folder / written : written;
-  std::vector<std::filesystem::path>& files = evaluation_.files_read;
-  if (std::ranges::find(files, file) == files.end()) files.push_back(file);
-  return file;
 }
 
 Evaluation Ledger::finish() {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "frontend/qla/ast.h"
 #include "frontend/qla/program.h"
@@ -41,8 +41,6 @@ class Ledger {
   /// Adds to the data that the running rival has read.
   void count_queries(double queries) { queries_ = queries_.value_or(0) + queries; }
   void discard_rivals() { rivals_.clear(); }
-  /// The path that a string of the program names, which is noted as read.
-  std::filesystem::path open(const Text& path);
   Evaluation finish();
 
  private:
@@ -57,6 +55,8 @@ class Ledger {
   Evaluation evaluation_;
   RequestSet steering_;
   std::unordered_map<std::uint64_t, std::uint64_t> visits_;
+  std::unordered_set<std::string> noted_;
+  std::unordered_map<std::string, std::size_t> values_noted_;  ///< By the note without its value.
 };
 
 }  // namespace qlathe::frontend::qla

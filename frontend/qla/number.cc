@@ -114,11 +114,16 @@ Number extreme(const Number& a, const Number& b, Order order) {
 }  // namespace
 
 void RequestSet::merge(const RequestSet& other) {
-  decltype(runs_) all;
-  all.reserve(runs_.size() + other.runs_.size());
-  std::ranges::merge(runs_, other.runs_, std::back_inserter(all));
-  runs_.clear();
-  for (const auto& run : all) {
+  if (other.runs_.empty()) return;
+  // New requests come last, so the runs that end before them stay where they are.
+  const auto touched = std::ranges::lower_bound(runs_, other.runs_.front().first, {},
+                                                [](const auto& run) { return run.second; });
+  decltype(runs_) later;
+  later.reserve((runs_.end() - touched) + other.runs_.size());
+  std::merge(touched, runs_.end(), other.runs_.begin(), other.runs_.end(),
+             std::back_inserter(later));
+  runs_.erase(touched, runs_.end());
+  for (const auto& run : later) {
     if (runs_.empty() || runs_.back().second < run.first) runs_.push_back(run);
     runs_.back().second = std::max(runs_.back().second, run.second);
   }

@@ -88,6 +88,7 @@ bool same(const Value& left, const Value& right) {
     return std::get<Number>(left).value == std::get<Number>(right).value;
   }
   if (is<TextRef>(left) && is<TextRef>(right)) {
+    spend(std::get<TextRef>(left)->characters.size() / 16);
     return std::get<TextRef>(left)->characters == std::get<TextRef>(right)->characters;
   }
   if (is<None>(left) || is<None>(right)) return left.index() == right.index();
@@ -194,10 +195,6 @@ Value apply_binary(Operator op, const Value& left, const Value& right, Ledger& l
   }
   if (is<ir::EncodingRef>(left) || is<ir::EncodingRef>(right)) {
     return combine_encodings(op, left, right, ledger);
-  }
-  if (op == Operator::Add && is<TextRef>(left) && is<TextRef>(right)) {
-    const Text& first = *std::get<TextRef>(left);
-    return make_text(first.characters + std::get<TextRef>(right)->characters, first.folder);
   }
   if (!numeric) throw undefined(op, left, right, "give numbers or arrays; str(...) makes a string");
   if (op == Operator::Add && lists) {

@@ -8,7 +8,7 @@ namespace qlathe::frontend::qla {
 
 /// `+`, `-`, `~` or `not`.
 Value apply_unary(Operator op, const Value& operand, Ledger& ledger);
-/// Any binary operator but `and` and `or`.
+/// Any binary operator but `and`, `or` and the `+` that joins strings.
 Value apply_binary(Operator op, const Value& left, const Value& right, Ledger& ledger);
 
 /// A sparse matrix stays sparse where the function keeps zeros.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "frontend/data/text.h"
 #include "frontend/qla/syntax.h"
@@ -278,7 +279,7 @@ class Builder {
     if (tree->PARAM() != nullptr) {
       require(!context.block, tree->kind, "a param cannot be inside a block",
               "move it to the top of the program, or use let");
-      require(std::ranges::count(program_.parameters, out.name) == 0, tree->NAME()->getSymbol(),
+      require(parameter_names_.insert(out.name).second, tree->NAME()->getSymbol(),
               fmt::format("there is already a param named '{}'", out.name), "remove one of them");
       out.form = Statement::Form::Param;
       program_.parameters.push_back(out.name);
@@ -299,9 +300,10 @@ class Builder {
   }
 
   void fill_parameters(Statement& out, const std::vector<Parser::ParameterContext*>& parameters) {
+    std::set<std::string> names;
     for (Parser::ParameterContext* parameter : parameters) {
       const std::string name = parameter->NAME()->getText();
-      require(std::ranges::count(out.parameters, name) == 0, parameter->getStart(),
+      require(names.insert(name).second, parameter->getStart(),
               fmt::format("two parameters are named '{}'", name), "rename one of them");
       out.parameters.push_back(name);
       if (parameter->ASSIGN() != nullptr) out.expressions.push_back(build(parameter->expression()));
@@ -370,19 +372,20 @@ class Builder {
 
   Syntax syntax_;
   Program program_;
+  std::set<std::string> parameter_names_;
   std::uint32_t calls_ = 0;
   std::size_t suffix_depth_ = 0;
 };
 
 }  // namespace
 
-Source make_source(std::string name, std::filesystem::path folder, std::string text) {
+Source make_source(std::string name, std::filesystem::path folder, std::string_view text) {
   if (text.size() > kMaxSourceBytes) {
     throw InputError(
         fmt::format("the program is longer than the limit of {} MiB", kMaxSourceBytes >> 20),
         "keep data in a file of its own, and load it with read(...)", Place{name});
   }
-  Source source{std::move(name), std::move(folder), data::plain_lines(std::move(text)), {0}};
+  Source source{std::move(name), std::move(folder), data::plain_lines(text), {0}};
   for (std::size_t i = 0; i < source.text.size(); ++i) {
     if (source.text[i] == '\n') source.line_starts.push_back(i + 1);
   }

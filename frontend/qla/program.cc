@@ -43,11 +43,13 @@ class ProgramRunner : public Interpreter {
       : Interpreter(host, settings.run_rivals), settings_(settings) {}
 
   Evaluation run_main(const std::string& text, const fs::path& path) {
-    ledger.open(*std::get<TextRef>(make_text(path.string(), nullptr)));
+    const ReadLog log;
+    ReadLog::note(path);
     Module& main = parse(text, path);
     check_settings(main);
     run_module(main);
     Evaluation evaluation = ledger.finish();
+    evaluation.files_read = log.files();
     if (evaluation.outputs.empty()) {
       throw InputError(settings_.only_output
                            ? fmt::format("the output '{}' is never reached", *settings_.only_output)
@@ -62,6 +64,7 @@ class ProgramRunner : public Interpreter {
     Module& module = modules_.emplace_back(
         Module{make_source(path.string(), path.parent_path(), text), path.stem().string()});
     module.source.first_call = (modules_.size() - 1) * kMaxSourceBytes;
+    spend(kStep * text.size());
     module.program = parse_program(module.source);
     module.source.in_library = in_library;
     if (!in_library) by_file_[identity_of(path)] = &module;
@@ -125,8 +128,7 @@ class ProgramRunner : public Interpreter {
 
   const Module& imported(const Statement& statement) {
     if (statement.form == Statement::Form::ImportLibrary) return from_library(statement.name);
-    const Value written = make_text(statement.name, &statement.location.source->folder);
-    const fs::path path = ledger.open(*std::get<TextRef>(written));
+    const fs::path path = statement.location.source->folder / statement.name;
     if (const auto known = by_file_.find(identity_of(path)); known != by_file_.end()) {
       std::string cycle;
       for (auto it = std::ranges::find(running_, known->second); it != running_.end(); ++it) {
@@ -140,7 +142,7 @@ class ProgramRunner : public Interpreter {
       throw InputError(fmt::format("imports are nested more than {} deep", kMaxNesting),
                        "import the files side by side");
     }
-    Module& module = parse(read_file(path), path);
+    Module& module = parse(read_file(path, kMaxSourceBytes), path);
     if (!is_name(module.name)) {
       throw InputError(fmt::format("{} cannot be the name of a module", data::quote(module.name)),
                        "rename the file, using only letters, digits and _");
@@ -167,8 +169,8 @@ class ProgramRunner : public Interpreter {
                           (text.front() == '"' || text.front() == '\'');
       return make_text(quoted ? text.substr(1, text.size() - 2) : text, nullptr);
     }
-    const Source& source = settings_sources_.emplace_back(
-        make_source("--set " + statement.name, {}, std::string(text)));
+    const Source& source =
+        settings_sources_.emplace_back(make_source("--set " + statement.name, {}, text));
     Value value = evaluate(settings_values_.emplace_back(parse_expression(source)), scope);
     if (const std::string_view wanted = unmet_type(model, value); !wanted.empty()) {
       throw InputError(fmt::format("--set gives {} for '{}', whose default is {}", describe(value),

@@ -1,13 +1,17 @@
 #include "frontend/qla/sparse.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <bit>
 #include <iterator>
+#include <numeric>
 #include <span>
 #include <tuple>
+#include <utility>
+
+#include "support/bits.h"
+#include "support/parallel.h"
 
 namespace qlathe::frontend::qla {
 namespace {
@@ -18,6 +22,73 @@ auto value_order(Complex value) {
   const auto bits = [](double x) { return std::bit_cast<std::uint64_t>(x); };
   return std::tuple(bits(std::abs(value.real())), bits(std::abs(value.imag())), bits(value.real()),
                     bits(value.imag()));
+}
+
+bool comes_before(const Sparse::Entry& a, const Sparse::Entry& b) {
+  return a.offset != b.offset ? a.offset < b.offset : value_order(a.value) < value_order(b.value);
+}
+
+/// Sorts entries whose offsets differ only in their lowest `bits`, first by the highest of those.
+void sort_bucket(std::span<Sparse::Entry> bucket, unsigned bits) {
+  const unsigned digit_bits = std::min({bits, index_bits(bucket.size()), 16U});
+  const auto digit = [&](const Sparse::Entry& entry) {
+    return (entry.offset >> (bits - digit_bits)) & low_mask(digit_bits);
+  };
+  const std::vector<Sparse::Entry> unsorted(bucket.begin(), bucket.end());
+  std::vector<std::size_t> next(power_of_two(digit_bits));
+  for (const Sparse::Entry& entry : unsorted) ++next[digit(entry)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
+  for (const Sparse::Entry& entry : unsorted) bucket[next[digit(entry)]++] = entry;
+  for (std::size_t start = 0; const std::size_t end : next) {
+    if (end - start > 1) std::ranges::sort(bucket.subspan(start, end - start), comes_before);
+    start = end;
+  }
+}
+
+/// The entries `entry_at(i)`, whose offsets are below `size`, in order. Threads deal them into
+/// buckets that fit the cache, by the highest bits of their offsets.
+template <typename EntryAt>
+Sparse::Entries sorted_entries(std::size_t count, std::size_t size, EntryAt entry_at) {
+  constexpr std::size_t kEntriesPerBucket = std::size_t{1} << 13;
+  constexpr std::size_t kEntriesPerTask = std::size_t{1} << 18;
+  spend(2 * count);
+  const unsigned high = std::min({index_bits(size), index_bits(count / kEntriesPerBucket), 10U});
+  const unsigned low = index_bits(size) - high;
+  const std::size_t buckets = power_of_two(high);
+  std::vector next(count / kEntriesPerTask + 1, std::vector<std::size_t>(buckets));
+  const auto deal = [&](auto place) {
+    for_each_index(next.size(), [&](std::size_t task) {
+      const std::size_t end = std::min(count, (task + 1) * kEntriesPerTask);
+      for (std::size_t i = task * kEntriesPerTask; i < end; ++i) {
+        const Sparse::Entry entry = entry_at(i);
+        place(entry, next[task][entry.offset >> low]++);
+      }
+    });
+  };
+  deal([](const Sparse::Entry&, std::size_t) {});
+  for (std::size_t bucket = 0, start = 0; bucket < buckets; ++bucket) {
+    for (std::vector<std::size_t>& task : next) start += std::exchange(task[bucket], start);
+  }
+  Sparse::Entries entries(count);
+  deal([&](const Sparse::Entry& entry, std::size_t position) { entries[position] = entry; });
+  const std::vector<std::size_t>& ends = next.back();
+  for_each_index(buckets, [&](std::size_t bucket) {
+    const std::size_t start = bucket == 0 ? 0 : ends[bucket - 1];
+    sort_bucket(std::span(entries).subspan(start, ends[bucket] - start), low);
+  });
+  return entries;
+}
+
+/// Adds up sorted entries that share an offset, and drops the zeros.
+void merge_entries(Sparse::Entries& entries) {
+  spend(entries.size());
+  auto kept = entries.begin();
+  for (auto next = entries.begin(); next != entries.end();) {
+    Sparse::Entry sum = *next++;
+    for (; next != entries.end() && next->offset == sum.offset; ++next) sum.value += next->value;
+    if (sum.value != 0.0) *kept++ = sum;
+  }
+  entries.erase(kept, entries.end());
 }
 
 /// The first entry at or after `offset`.
@@ -48,24 +119,21 @@ std::optional<Sparse> map_entries(const Sparse& a, Function function) {
 
 Sparse::Sparse(std::size_t rows, std::size_t cols, Kind kind, Entries entries)
     : rows_(rows), cols_(cols), kind_(kind), entries_(std::move(entries)) {
-  spend(entries_.size());
   if (!std::ranges::is_sorted(entries_, {}, &Entry::offset)) {
-    spend(kStep * entries_.size());
-    tbb::parallel_sort(entries_, [](const Entry& a, const Entry& b) {
-      if (a.offset != b.offset) return a.offset < b.offset;
-      return value_order(a.value) < value_order(b.value);
-    });
+    entries_ =
+        sorted_entries(entries_.size(), rows * cols, [&](std::size_t i) { return entries_[i]; });
   }
-  std::size_t count = 0;
-  for (const Entry& entry : entries_) {
-    if (count > 0 && entries_[count - 1].offset == entry.offset) {
-      entries_[count - 1].value += entry.value;
-    } else {
-      entries_[count++] = entry;
-    }
-  }
-  entries_.resize(count);
-  std::erase_if(entries_, [](const Entry& entry) { return entry.value == 0.0; });
+  merge_entries(entries_);
+}
+
+Sparse::Sparse(std::size_t rows, std::size_t cols, Kind kind, std::span<const std::size_t> offsets,
+               std::span<const Complex> values)
+    : rows_(rows),
+      cols_(cols),
+      kind_(kind),
+      entries_(sorted_entries(values.size(), rows * cols,
+                              [&](std::size_t i) { return Entry{offsets[i], values[i]}; })) {
+  merge_entries(entries_);
 }
 
 Number Sparse::at(std::size_t offset) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "frontend/qla/array.h"
@@ -19,6 +20,8 @@ class Sparse {
 
   /// The entries may come in any order, and those at one offset add up.
   Sparse(std::size_t rows, std::size_t cols, Kind kind, Entries entries);
+  Sparse(std::size_t rows, std::size_t cols, Kind kind, std::span<const std::size_t> offsets,
+         std::span<const Complex> values);
 
   std::size_t rows() const { return rows_; }
   std::size_t cols() const { return cols_; }

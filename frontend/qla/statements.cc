@@ -133,12 +133,17 @@ void Interpreter::assign_to(const Statement& statement, const ScopeRef& scope) {
     Value updated = !path.empty() && has_symbol(value) ? as_lists(*variable) : *variable;
     assign(updated, path, value);
     *variable = trace_->assigned(scope.get(), target->text, *variable, updated);
-  } else if (path.empty() && source.form == Expression::Form::Call) {
-    const Level level(depth_);
-    *variable = located(source.location, [&] { return call(source, scope, variable); });
-  } else {
-    assign(*variable, path, evaluate(source, scope));
+    return;
   }
+  const Vacate vacate = [&] { vacate_item(*variable, path); };
+  const auto updated = [&] {
+    const Level level(depth_);
+    return source.form == Expression::Form::Call ? call(source, scope, vacate)
+                                                 : arithmetic(source, scope, vacate);
+  };
+  const bool may_reuse =
+      source.form == Expression::Form::Call || source.form == Expression::Form::Arithmetic;
+  assign(*variable, path, may_reuse ? located(source.location, updated) : evaluate(source, scope));
 }
 
 }  // namespace qlathe::frontend::qla

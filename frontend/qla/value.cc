@@ -59,6 +59,12 @@ void flatten(const Value& value, std::size_t axis, std::string_view role, Array&
   }
 }
 
+void check_text_size(std::size_t bytes) {
+  if (bytes <= kMaxTextBytes) return;
+  throw InputError(fmt::format("a string is longer than the limit of {} MiB", kMaxTextBytes >> 20),
+                   "use a shorter string");
+}
+
 }  // namespace
 
 void List::admit(const Value& item) {
@@ -72,11 +78,20 @@ void List::admit(const Value& item) {
 }
 
 Value make_text(std::string_view characters, const std::filesystem::path* folder) {
-  if (characters.size() > kMaxTextBytes) {
-    throw InputError(fmt::format("a string is longer than the limit of {} bytes", kMaxTextBytes),
-                     "use a shorter string");
-  }
+  check_text_size(characters.size());
   return TextRef(make_metered(Text{{characters.begin(), characters.end()}, folder}));
+}
+
+void extend(TextRef& text, std::string_view characters) {
+  check_text_size(text->characters.size() + characters.size());
+  if (text.use_count() > 1) text = make_metered(*text);
+  std::const_pointer_cast<Text>(text)->characters += characters;
+}
+
+std::filesystem::path path_of(const Text& text) {
+  const std::string_view written = text.characters;
+  spend(written.size());
+  return text.folder != nullptr ? *text.folder / written : written;
 }
 
 Value make_list(Values items) {
@@ -169,7 +184,9 @@ ir::EncodingRef to_encoding(const Value& value, std::string_view role) {
 
 std::string to_text(const Value& value, std::string_view role) {
   if (!is<TextRef>(value)) throw wrong_type(value, role, "a string");
-  return std::string(std::get<TextRef>(value)->characters);
+  const std::string_view characters = std::get<TextRef>(value)->characters;
+  spend(characters.size());
+  return std::string(characters);
 }
 
 numerics::Matrix to_matrix(const Value& value, std::string_view role) {

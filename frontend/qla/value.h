@@ -38,7 +38,7 @@ struct Symbol {
   Kind kind = Kind::Real;
 };
 
-// Lists and arrays are shared, and changed in place only by their sole owner.
+// Lists, arrays and strings are shared, and changed in place only by their sole owner.
 using ListRef = std::shared_ptr<List>;
 using ArrayRef = std::shared_ptr<Array>;
 using SparseRef = std::shared_ptr<const Sparse>;
@@ -87,6 +87,10 @@ T& own(std::shared_ptr<T>& shared) {
 }
 
 Value make_text(std::string_view characters, const std::filesystem::path* folder);
+/// Lengthens a string, in place if this is its sole owner.
+void extend(TextRef& text, std::string_view characters);
+/// The file that a string names.
+std::filesystem::path path_of(const Text& text);
 Value make_list(Values items);
 /// An array with no axes becomes a number.
 Value from_array(Array array);

@@ -18,7 +18,8 @@ using testing::HasSubstr;
 using testing::IsNan;
 
 std::vector<double> numbers(const std::string& bytes, const ReadOptions& options = {}) {
-  return test::reals({.value = parse_dataset(bytes, "x", options).values});
+  const Dataset dataset = parse_dataset(bytes, "x", options);
+  return test::reals({.value = {dataset.values.begin(), dataset.values.end()}});
 }
 
 std::string refusal(const std::string& bytes, const ReadOptions& options = {}) {

@@ -4,7 +4,9 @@ import csv
 import gzip
 import itertools
 
+import networkx as nx
 import numpy as np
+import pytest
 import scipy.io
 import scipy.sparse
 from classical import assert_same, evaluate
@@ -73,6 +75,81 @@ def test_a_long_file(qlathe, tmp_path):
     assert evaluate(qlathe, tmp_path, ["sum(read('x.csv') == read('x.npy'))"]) == [x.size]
 
 
+def european(x):
+    return repr(x).replace(".", ",")
+
+
+LONG_FORMS = {
+    "bom and crlf": ("\ufeffTitle\r\n\r\na,b,c\r\n", lambda a, b, c: f"{a},{b},{c}\r\n"),
+    "cr": ("a,b,c\r", lambda a, b, c: f"{a},{b},{c}\r"),
+    "decimal commas": ("a;b;c\n", lambda *row: ";".join(map(european, row)) + "\n"),
+    "quoted commas": ("a,b,c\n", lambda *row: ",".join(f'"{european(x)}"' for x in row) + "\n"),
+    "margins": (",a,b,c,,\n", lambda a, b, c: f", {a}, {b} ,{c},,\n,,,,,\n"),
+    "aligned": ("  a  b  c\n", lambda a, b, c: f"{a:26} \t{b:26} {c:26}  \n"),
+    "fortran": (
+        "a b c\n",
+        lambda *row: " ".join(f"{x:.17E}" for x in row).replace("E", "D") + "\n",
+    ),
+    "text": ("who\tc\tb\ta\n", lambda a, b, c: f"Ann Lee\t{c}\t{b}\t{a}\n"),
+    "quoted text": ('"",a,b,"c",note\n', lambda a, b, c: f'"x, y",{a},{b},{c},"a ""b"""\n'),
+    "lines in a cell": ("a,note,b,c\n", lambda a, b, c: f'{a},"1,2\n# 3\n\n4,5",{b},{c}\n'),
+}
+
+
+@pytest.mark.parametrize("form", LONG_FORMS)
+def test_each_form_of_a_file_that_threads_share(qlathe, tmp_path, form):
+    x = RANDOM.normal(size=(15000, 3))
+    header, line = LONG_FORMS[form]
+    (tmp_path / "x").write_bytes((header + "".join(line(*row) for row in x.tolist())).encode())
+    np.save(tmp_path / "x.npy", x)
+    same = "sum(read('x', columns = ['a', 'b', 'c']) == read('x.npy'))"
+    assert evaluate(qlathe, tmp_path, [same]) == [x.size]
+
+
+@pytest.mark.parametrize(
+    ("top", "last", "expected"),
+    [
+        ("1\t2\t\n", "3\t4\t5\n", [3, 4, 5]),
+        (";1;2\n", "3;4;5\n", [3, 4, 5]),
+        ("1.234;2\n", "0,5;2.000\n", [0.5, 2000]),
+        ("1,234\t2\n", "0.5\t2,000\n", [0.5, 2000]),
+        ("1.5,2\n", "1e-999,None\n", [0, np.nan]),
+    ],
+)
+def test_the_last_row_of_a_long_file_counts_as_the_first_does(
+    qlathe, tmp_path, top, last, expected
+):
+    (tmp_path / "x").write_text(top * 100000 + last)
+    assert_same(evaluate(qlathe, tmp_path, ["read('x')[-1]"])[0], expected, last)
+
+
+@pytest.mark.parametrize("symmetry", ["general", "symmetric", "skew-symmetric"])
+@pytest.mark.parametrize("store", [np.array, scipy.sparse.coo_array])
+def test_a_long_matrix_market_file(qlathe, tmp_path, symmetry, store):
+    x = RANDOM.normal(size=(260, 260)) * (RANDOM.random((260, 260)) < 0.8)
+    x = {"general": x[:, :199], "symmetric": x + x.T, "skew-symmetric": x - x.T}[symmetry]
+    scipy.io.mmwrite(tmp_path / "x.mtx", store(x), symmetry=symmetry)
+    np.save(tmp_path / "x.npy", x)
+    assert evaluate(qlathe, tmp_path, ["sum(read('x.mtx') == read('x.npy'))"]) == [x.size]
+
+
+def test_entries_in_any_order_add_up(qlathe, tmp_path):
+    positions = (RANDOM.random((2, 300000)) ** 3 * [[700], [900]]).astype(int)
+    x = scipy.sparse.coo_array((RANDOM.integers(-3, 4, 300000), positions), (700, 900))
+    scipy.io.mmwrite(tmp_path / "x.mtx", x)
+    np.save(tmp_path / "x.npy", x.toarray())
+    same = ["sum(read('x.mtx') == read('x.npy'))", "sum(read('x.mtx').T == read('x.npy').T)"]
+    assert evaluate(qlathe, tmp_path, same) == [700 * 900] * 2
+
+
+def test_a_symmetric_file_that_changes_sides_far_down(qlathe, program, tmp_path):
+    lines = ["2 1 1"] * 100000 + ["1 1 1"] * 100000 + ["1 2 1"]
+    banner = f"%%MatrixMarket matrix coordinate real symmetric\n2 2 {len(lines)}\n"
+    (tmp_path / "x").write_text(banner + "\n".join(lines))
+    result = qlathe.attempt("run", program("output y = read('x')"))
+    assert "x:200003:" in result.stderr and "both sides" in result.stderr
+
+
 def test_corpus(qlathe, tmp_path, shared):
     folder = shared / "corpus" / "data"
     cases = {}
@@ -111,3 +188,13 @@ def test_corpus(qlathe, tmp_path, shared):
     expect(name, lower + lower.T, ", triangle = true")
 
     check(qlathe, tmp_path, cases)
+    assert {path for path in folder.rglob("*") if path.is_file()} == {
+        folder / arguments.split("'")[1] for arguments in cases
+    }
+
+
+def test_corpus_graphs(qlathe, tmp_path, shared):
+    paths = sorted((shared / "corpus" / "data" / "graphs").iterdir())
+    graphs = evaluate(qlathe, tmp_path, [f"adjacency(read_graph('{path}'))" for path in paths])
+    for path, got in zip(paths, graphs, strict=True):
+        assert_same(got, nx.to_numpy_array(nx.karate_club_graph(), weight=None), path.name)
