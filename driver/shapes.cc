@@ -19,15 +19,19 @@ constexpr std::size_t kReadoutsCompiledAlone = 8;
 constexpr std::size_t kMostTabledGates = std::size_t{1} << 14;
 constexpr std::size_t kMostPatternWords = std::size_t{1} << 22;
 
-bool has_free_angles(const ir::EncodingRef& encoding) {
+bool has_table(const ir::EncodingRef& encoding) {
   const auto* list = std::get_if<ir::Gates>(&encoding->form);
-  return list && std::ranges::any_of(list->gates, passes::has_free_angle);
+  return list &&
+         (std::ranges::any_of(list->gates, passes::has_free_angle) || passes::is_z_string(*list));
 }
 
 /// `label` keeps lists apart that have tables of their own.
-ir::EncodingRef without_angles(ir::Encoding encoding, double label) {
-  for (ir::ControlledGate& gate : std::get<ir::Gates>(encoding.form).gates) {
+ir::EncodingRef without_table(ir::Encoding encoding, double label) {
+  auto& list = std::get<ir::Gates>(encoding.form);
+  const bool is_z_string = passes::is_z_string(list);
+  for (ir::ControlledGate& gate : list.gates) {
     if (passes::has_free_angle(gate)) gate.angle = label;
+    if (is_z_string) gate = {.kind = ir::GateKind::Phase, .angle = -label};
   }
   return ir::share(std::move(encoding));
 }
@@ -76,9 +80,9 @@ const ir::Encoding* Shapes::skeleton_of(const ir::Estimate& readout) {
     if (list && list->gates.size() > kMostTabledGates) return nullptr;
     std::vector<ir::EncodingRef> below = ir::operands(*part);
     for (ir::EncodingRef& each : below) each = shape_of.at(each.get());
-    shape_of[part.get()] = intern_(has_free_angles(part) ? without_angles(*part, ++label)
-                                   : below.empty()       ? part
-                                                         : ir::with_operands(*part, below));
+    shape_of[part.get()] = intern_(has_table(part) ? without_table(*part, ++label)
+                                   : below.empty() ? part
+                                                   : ir::with_operands(*part, below));
   }
   return shape_of.at(operand.get()).get();
 }
@@ -92,7 +96,7 @@ ir::EncodingRef simplified_operand(const ir::Estimate& readout) {
 
 std::vector<ir::EncodingRef> tabled_parts(const ir::EncodingRef& operand) {
   std::vector<ir::EncodingRef> parts = ir::post_order(operand);
-  std::erase_if(parts, [](const ir::EncodingRef& part) { return !has_free_angles(part); });
+  std::erase_if(parts, [](const ir::EncodingRef& part) { return !has_table(part); });
   return parts;
 }
 

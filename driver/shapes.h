@@ -14,8 +14,8 @@
 namespace qlathe::driver {
 
 /// Picks out the repeats among a program's readouts: those that differ from an earlier one in the
-/// angles of their gates at most. It must be shown them all, in order, so that every command picks
-/// the same ones.
+/// angles of their gates, or in where a string of Z gates acts. It must be shown them all, in
+/// order, so that every command picks the same ones.
 class Shapes {
  public:
   explicit Shapes(const Settings& settings) : settings_(settings) {}

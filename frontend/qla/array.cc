@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <functional>
 
 namespace qlathe::frontend::qla {
 namespace {
@@ -19,6 +20,32 @@ double scaled_norm(std::size_t size, Entry entry) {
   double squares = 0;
   for (std::size_t i = 0; i < size; ++i) squares += std::norm(entry(i) * scale);
   return std::sqrt(squares) / scale;
+}
+
+/// Real, and with no error bars.
+bool is_plain(const Array& array) { return array.is_exact() && array.kind() != Kind::Complex; }
+
+/// Arithmetic on plain arrays needs no Number for each entry.
+template <typename Operation>
+Array broadcast_plain(Operation operation, const Array& a, const Array& b) {
+  const bool alike = a.shape() == b.shape();
+  Array result(alike ? a.shape() : common_shape(a.shape(), b.shape()));
+  const auto fill = [&](auto left, auto right) {
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      result.data()[i] = operation(a.values()[left(i)].real(), b.values()[right(i)].real());
+    }
+  };
+  const auto offsets = [&](const Array& from) {
+    return [walk = Walk::broadcasting(from.shape(), result.shape())](std::size_t) mutable {
+      return walk.next();
+    };
+  };
+  if (alike) {
+    fill(std::identity(), std::identity());
+  } else {
+    fill(offsets(a), offsets(b));
+  }
+  return result;
 }
 
 }  // namespace
@@ -94,8 +121,10 @@ Array map(UnaryFunction function, const Array& array) {
 }
 
 Array broadcast(BinaryFunction function, const Array& a, const Array& b) {
-  if (a.shape() == b.shape()) {
-    return generate(a.shape(), [&](std::size_t i) { return function(a.at(i), b.at(i)); });
+  if (is_plain(a) && is_plain(b)) {
+    if (function == add) return broadcast_plain(std::plus(), a, b);
+    if (function == subtract) return broadcast_plain(std::minus(), a, b);
+    if (function == multiply) return broadcast_plain(std::multiplies(), a, b);
   }
   const Shape shape = common_shape(a.shape(), b.shape());
   Walk left = Walk::broadcasting(a.shape(), shape);

@@ -311,6 +311,37 @@ class TabledGates : public Construction {
   std::optional<ir::TableId> table_;
 };
 
+class TabledZString : public Construction {
+ public:
+  TabledZString(ir::Gates form, bool counts_only)
+      : form_(std::move(form)), counts_only_(counts_only) {}
+
+  std::string method() const override { return kTabledMethod; }
+  Forecast forecast(const Precision& /*precision*/) override { return {.norm = 1}; }
+
+  void write(ir::Builder& b, const ir::Choice& /*choice*/) override {
+    const std::optional<ir::Qubit> control = b.optional_qubit("control");
+    const ir::Qubits sys = b.qubits("sys");
+    const auto bits = static_cast<unsigned>(sys.size());
+    if (!table_) {
+      auto words = std::make_shared<const std::vector<std::uint64_t>>(angle_words(form_, bits));
+      table_ = b.module().add(ir::Table{bits, 1, 1, counts_only_ ? nullptr : words});
+    }
+    b.for_each(*table_, [&](std::span<const ir::ExprId> words) {
+      for (unsigned bit = 0; bit < bits; ++bit) {
+        const ControlledGate z{GateKind::Phase, power_of_two(bit), 0, std::numbers::pi};
+        b.when(b.bit_at(words.front(), bit),
+               [&] { write_gate(b, z, control, sys, ir::kCoarsePhaseBits); });
+      }
+    });
+  }
+
+ private:
+  ir::Gates form_;
+  bool counts_only_;
+  std::optional<ir::TableId> table_;
+};
+
 class BitFlips : public Construction {
  public:
   explicit BitFlips(std::uint64_t index) : index_(index) {}
@@ -329,7 +360,18 @@ class BitFlips : public Construction {
 
 bool has_free_angle(const ControlledGate& gate) { return gate.has_angle() && is_inexact(gate); }
 
+bool is_z_string(const ir::Gates& form) {
+  return !form.gates.empty() && std::ranges::all_of(form.gates, [](const ControlledGate& gate) {
+    return gate.flips_sign() && std::has_single_bit(gate.controls);
+  });
+}
+
 std::vector<std::uint64_t> angle_words(const ir::Gates& form, unsigned bits) {
+  if (is_z_string(form)) {
+    std::uint64_t qubits = 0;
+    for (const ControlledGate& gate : form.gates) qubits ^= gate.controls;
+    return {qubits};
+  }
   std::vector<std::uint64_t> words;
   for (const ControlledGate& gate : form.gates) {
     if (!is_inexact(gate)) continue;
@@ -385,6 +427,9 @@ Constructions constructions(const ir::Gates& form, const ir::EncodingRef& encodi
   if (std::ranges::any_of(form.gates, is_inexact)) {
     offered.push_back(std::make_unique<SynthesisedGates>(form.gates));
     offered.push_back(std::make_unique<TabledGates>(form, options.counts_only));
+  }
+  if (is_z_string(form)) {
+    offered.push_back(std::make_unique<TabledZString>(form, options.counts_only));
   }
   return offered;
 }

@@ -20,12 +20,15 @@ Constructions constructions(const ir::Gates& form, const ir::EncodingRef& encodi
 /// controlled.
 constexpr const char* kUncontrolledMethod = "synthesis";
 
-/// The method for gates that reads each free angle from a table. Its forecast and its gates are the
-/// same for all values of those angles. Only make_tabled_plan chooses it.
+/// The method for gates that reads each free angle from a table, or the qubits of a string of Z
+/// gates. Its forecast and its gates are the same for every table. Only make_tabled_plan chooses
+/// it.
 constexpr const char* kTabledMethod = "angle_table";
 
 /// Whether the gate's angle is one that Clifford+T gates cannot give exactly.
 bool has_free_angle(const ir::ControlledGate& gate);
+/// Whether the gates are nothing but Z gates.
+bool is_z_string(const ir::Gates& form);
 /// The one row of that table.
 std::vector<std::uint64_t> angle_words(const ir::Gates& form, unsigned bits);
 

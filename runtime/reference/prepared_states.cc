@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <iterator>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -81,6 +82,13 @@ Amplitudes prepare_by_fusing(const Preparation& preparation) {
   return vector;
 }
 
+/// For a system that has only the qubits in `mask`.
+ir::ControlledGate renumbered(ir::ControlledGate gate, std::uint64_t mask) {
+  gate.controls = dense::pack(gate.controls, mask);
+  gate.target = std::popcount(mask & low_mask(gate.target));
+  return gate;
+}
+
 struct PreparationHash {
   std::size_t operator()(const Preparation& preparation) const {
     std::uint64_t hash = preparation.qubits + preparation.start;
@@ -146,12 +154,21 @@ std::optional<Preparation> Preparation::of(const ir::Encoding& column) {
   std::optional<Preparation> result = product ? of(*product->factors.back()) : std::nullopt;
   if (!result) return std::nullopt;
   for (std::size_t i = product->factors.size() - 1; i-- > 0;) {
-    const auto* list = std::get_if<ir::Gates>(&product->factors[i]->form);
-    if (!list || result->gates.size() + list->gates.size() > ir::kMaxListedGates)
-      return std::nullopt;
-    result->gates.insert(result->gates.end(), list->gates.begin(), list->gates.end());
+    if (!result->extend(*product->factors[i])) return std::nullopt;
   }
   return result;
+}
+
+bool Preparation::extend(const ir::Encoding& unitary) {
+  const auto* adjoint = std::get_if<ir::Adjoint>(&unitary.form);
+  const auto* list = std::get_if<ir::Gates>(adjoint ? &adjoint->operand->form : &unitary.form);
+  if (!list || gates.size() + list->gates.size() > ir::kMaxListedGates) return false;
+  if (adjoint) {
+    std::ranges::copy(list->inverse().gates, std::back_inserter(gates));
+  } else {
+    gates.insert(gates.end(), list->gates.begin(), list->gates.end());
+  }
+  return true;
 }
 
 void Preparation::narrow_to(ir::PauliSum& observable) {
@@ -175,14 +192,39 @@ void Preparation::narrow_to(ir::PauliSum& observable) {
   qubits = std::popcount(reached);
   start = dense::pack(start, reached);
   if (reached == low_mask(qubits)) return;
-  for (ir::ControlledGate& gate : gates) {
-    gate.controls = dense::pack(gate.controls, reached);
-    gate.target = std::popcount(reached & low_mask(gate.target));
-  }
+  for (ir::ControlledGate& gate : gates) gate = renumbered(gate, reached);
   for (ir::PauliTerm& term : observable.terms) {
     term.x = dense::pack(term.x, reached);
     term.z = dense::pack(term.z, reached);
   }
+}
+
+Preparation Preparation::on_only(std::uint64_t mask) const {
+  Preparation part{static_cast<unsigned>(std::popcount(mask)), dense::pack(start, mask)};
+  for (const ir::ControlledGate& gate : gates) {
+    if ((std::max<std::uint64_t>(gate.support(), 1) & mask) != 0) {
+      part.gates.push_back(renumbered(gate, mask));
+    }
+  }
+  return part;
+}
+
+std::vector<std::uint64_t> separate_groups(const Preparation& one, const Preparation& other) {
+  std::vector<std::uint64_t> groups(one.qubits);
+  for (unsigned qubit = 0; qubit < one.qubits; ++qubit) groups[qubit] = power_of_two(qubit);
+  for (const Preparation* each : {&one, &other}) {
+    for (const ir::ControlledGate& gate : each->gates) {
+      if (groups.size() <= 1) return groups;
+      if (std::popcount(gate.support()) < 2) continue;
+      std::uint64_t joined = 0;
+      std::erase_if(groups, [&](std::uint64_t group) {
+        if ((group & gate.support()) != 0) joined |= group;
+        return (group & joined) != 0;
+      });
+      groups.push_back(joined);
+    }
+  }
+  return groups;
 }
 
 double Preparation::work() const {

@@ -21,6 +21,8 @@ constexpr std::uint64_t kMostAmplitudes = std::uint64_t{1} << 22;
 /// In amplitudes touched. A graph that squares itself reaches this, and is better multiplied out.
 constexpr std::uint64_t kMostVectorWork = std::uint64_t{1} << 29;
 constexpr std::uint64_t kWorkPerVisit = 1024;
+/// On fewer, an inner product is quicker than looking for the factors of its states.
+constexpr unsigned kLeastSplitQubits = 11;
 
 /// Without the library's care for infinities, which stops loops from being vectorised.
 ir::Complex finite_product(ir::Complex a, ir::Complex b) {
@@ -41,33 +43,53 @@ class VectorEvaluator {
     return known.get();
   }
 
-  /// adjoint(u) @ v, or adjoint(v) @ P @ v for a Pauli sum and a state from gates, with no copy of
-  /// a state and on only the qubits that matter. Absent for any other form.
+  /// adjoint(u) @ v, or adjoint(v) @ P @ v for a Pauli sum, where gates prepare the states. It
+  /// holds only the qubits that matter together. Absent for any other form.
   std::optional<ir::Complex> bracket(const ir::Encoding& scalar) {
     Factors factors;
     if (!list_factors(scalar, factors) || factors.size() < 2) return std::nullopt;
     const auto* bra = std::get_if<ir::Adjoint>(&factors.front()->form);
-    if (!bra || factors.front()->cols != factors.back()->rows) return std::nullopt;
-    if (factors.size() == 2) {
-      const Amplitudes* left = column(*bra->operand);
-      const Amplitudes* right = left ? column(*factors.back()) : nullptr;
-      return right ? std::optional(inner_product(*left, *right)) : std::nullopt;
-    }
+    std::optional<Preparation> ket = bra ? Preparation::of(*factors.back()) : std::nullopt;
+    if (!ket) return std::nullopt;
     const auto* sum = std::get_if<ir::PauliSum>(&factors[1]->form);
-    if (!sum || bra->operand.get() != factors.back()) return std::nullopt;
-    std::optional<Preparation> preparation = Preparation::of(*factors.back());
-    if (!preparation) return std::nullopt;
-    ir::PauliSum observable = *sum;
-    preparation->narrow_to(observable);
-    if (!afford(*preparation)) return std::nullopt;
-    const Amplitudes state = prepare(*preparation);
+    if (sum && factors.size() == 3 && bra->operand.get() == factors.back()) {
+      return expectation(*std::move(ket), *sum);
+    }
+    for (std::size_t i = factors.size() - 1; --i > 0;) {
+      if (!ket->extend(*factors[i])) return std::nullopt;
+    }
+    std::optional<Preparation> left = Preparation::of(*bra->operand);
+    return left ? overlap(*std::move(left), *std::move(ket)) : std::nullopt;
+  }
+
+ private:
+  using Factors = boost::container::static_vector<const ir::Encoding*, 32>;
+
+  std::optional<ir::Complex> expectation(Preparation preparation, ir::PauliSum observable) {
+    preparation.narrow_to(observable);
+    if (!afford(preparation)) return std::nullopt;
+    const Amplitudes state = prepare(preparation);
     Amplitudes image = state;
     if (!add_up(observable, false, image)) return std::nullopt;
     return inner_product(state, image);
   }
 
- private:
-  using Factors = boost::container::static_vector<const ir::Encoding*, 3>;
+  std::optional<ir::Complex> overlap(Preparation left, Preparation right) {
+    const auto joined = [&](Preparation a, Preparation b) -> std::optional<ir::Complex> {
+      if (!afford(a) || !afford(b)) return std::nullopt;
+      return inner_product(*prepare_and_keep(std::move(a)), *prepare_and_keep(std::move(b)));
+    };
+    std::vector<std::uint64_t> groups;
+    if (left.qubits >= kLeastSplitQubits) groups = separate_groups(left, right);
+    if (groups.size() <= 1) return joined(std::move(left), std::move(right));
+    ir::Complex total = 1;
+    for (const std::uint64_t group : groups) {
+      const std::optional<ir::Complex> part = joined(left.on_only(group), right.on_only(group));
+      if (!part) return std::nullopt;
+      total *= *part;
+    }
+    return total;
+  }
 
   /// Opens products, but not those that are states.
   static bool list_factors(const ir::Encoding& encoding, Factors& factors) {

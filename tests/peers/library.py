@@ -40,9 +40,9 @@ def assert_shared_program(qlathe, shared, name):
     assert qlathe.json("verify", path)["passed"]
 
 
-def assert_refused(qlathe, path, cause):
+def assert_refused(qlathe, path, cause, line=None):
     result = qlathe.attempt("count", path)
     assert result.returncode == 2
     assert cause in result.stderr
-    assert result.stderr.startswith(str(path))
+    assert result.stderr.startswith(f"{path}:{line}:" if line else str(path))
     assert "<library>" not in result.stderr

@@ -3,9 +3,12 @@
 import functools
 import itertools
 import json
+import re
 
 import numpy as np
 import pytest
+
+from library import assert_refused
 
 PAULIS = {"X": np.array([[0, 1], [1, 0]]), "Z": np.diag([1, -1])}
 
@@ -268,9 +271,10 @@ def test_sixty_spins_compile(qlathe, program, tmp_path, method):
         ("gradient(m, [[0, 1, 1]], 0.1)", "there are 2 visible spins"),
         ("gradient(m, [[0, 1]])", "either `within` or `shots`"),
         ("gradient(m, basis(0, 4), 0.1)", "can learn a state"),
-        ("correlation([0, 0], [[0, 1], [0.5, 0]], 0, 1, 0.1)", "must be symmetric"),
+        ("gradient([1, 2], [[0, 1]], 0.1)", "must come from boltzmann.machine"),
+        ("correlation([0, 0, 0], eye(2), 0, 1, 0.1)", "there are 3 biases"),
+        ("correlation([0, 1j], 1 - eye(2), 0, 1, 0.1)", "must be real"),
         ("correlation(m.b, m.w, 0, 3, 0.1)", "from 0 to 2"),
-        ("correlation(m.b, m.w, 0, 1, 0.1, boltzmann.annealing(gap = 0.9))", "gap = 0.9 is false"),
         (
             "correlation(m.b, m.w, 0, 1, 0.1, boltzmann.rejection(1e-3))",
             "log_kappa = 0.001 is false",
@@ -282,7 +286,25 @@ def test_sixty_spins_compile(qlathe, program, tmp_path, method):
 )
 def test_bad_input(qlathe, program, call, cause):
     text = f"import boltzmann\nlet m = boltzmann.restricted(2, 1)\noutput y = boltzmann.{call}"
-    result = qlathe.attempt("run", program(text))
+    assert_refused(qlathe, program(text), cause, line=3)
+
+
+@pytest.mark.parametrize(
+    ("w", "cause"),
+    [([[0, 1], [0.5, 0]], "must be symmetric"), (1 - np.eye(2), "gap = 0.9 is false")],
+)
+def test_what_a_built_in_refuses_is_placed_at_the_call(qlathe, program, w, cause):
+    text = """import boltzmann
+    output y = boltzmann.correlation([0, 0], w, 0, 1, 0.1, boltzmann.annealing(gap = 0.9))"""
+    result = qlathe.attempt("run", program(text, w=w))
     assert result.returncode == 2
-    assert cause in result.stderr
-    assert "program.qla:3:" in result.stderr
+    assert re.search(f"program.qla:3:.*{cause}", result.stderr)
+
+
+def test_the_gradient_of_sixty_spins_is_counted_on_few_circuits(qlathe, program):
+    text = """import boltzmann
+    output g = boltzmann.gradient(boltzmann.restricted(48, 12, scale = 0.02), eye(48), 0.5,
+                                  method = boltzmann.annealing(gap = 0.002, variance = 3))"""
+    counted = qlathe.json("count", program(text))
+    assert counted["total"]["circuits"] == 60 + 48 * 12
+    assert len(counted["circuits"]) <= 12

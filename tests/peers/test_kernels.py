@@ -8,6 +8,8 @@ import pytest
 from scipy.linalg import hadamard
 from test_neural import check, layered_state, slopes
 
+from library import assert_refused
+
 
 def angle_state(x):
     return reduce(np.kron, [[np.cos(0.35 * t), np.sin(0.35 * t)] for t in x[::-1]])
@@ -149,6 +151,15 @@ def test_the_examples(qlathe, examples):
     assert np.allclose(values("kernels_discrete_log")["from_one"], expected, atol=0.01)
 
 
+def test_a_class_between_two_others_wins_its_votes(qlathe, program):
+    x = np.array([-2.1, -1.9, -0.1, 0.1, 1.9, 2.1])
+    text = """import svm
+    let model = svm.fit_classes(outer(x, x), [7, 7, -3, -3, 4, 4], gamma = 10)
+    output labels = map(lambda point: svm.vote(model, point * x, 0.1), [-1.6, 0.4, 1.5])"""
+    report = qlathe.json("run", program(text, x=x), "--after", "estimation")
+    assert report["outputs"]["labels"]["value"] == [7, -3, 4]
+
+
 def test_iris(qlathe, examples, shared):
     data = shared / "corpus" / "data" / "sklearn" / "iris.csv"
     run = qlathe.json(
@@ -163,6 +174,7 @@ def test_iris(qlathe, examples, shared):
         ("kernels.angle(), [1, 2], [1, 2, 3]", "2 features cannot be compared with rows of 3"),
         ("kernels.angle(), ones(63), ones(63)", "63 features do not fit"),
         ("kernels.angle(), [1, nan], [1, 2]", "no finite number"),
+        ("kernels.entangling(), [1j, 2], [1, 2]", "a complex feature does not fit"),
         ("kernels.amplitude(), [0, 0], [1, 2]", "a row of zeros does not fit"),
         ("lambda x: ry(x[0]), [1], [2]", "must return a state"),
         ("encode, [1, 1], [0, 1]", "has the norm 1.41"),
@@ -173,7 +185,4 @@ def test_iris(qlathe, examples, shared):
 )
 def test_features_that_do_not_fit_are_refused(qlathe, program, arguments, cause):
     text = f"import kernels\noutput k = kernels.fidelity({arguments}, within = 0.1)"
-    result = qlathe.attempt("run", program(text))
-    assert result.returncode == 2
-    assert cause in result.stderr
-    assert "program.qla:2" in result.stderr
+    assert_refused(qlathe, program(text), cause, line=2)

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 
+from library import assert_refused
+
 PAULIS = {
     "I": np.eye(2),
     "X": np.array([[0, 1], [1, 0]]),
@@ -177,10 +179,10 @@ def test_iris(qlathe, examples, shared):
         ),
         ('entries(sequence(["X", "ZZ"], [1, 2]))', "sizes 2 and 4"),
         ('entries(sequence(["X"], [1, 2]))', "1 Pauli strings, but 2 angles"),
+        ("neural.predict(neural.layered(1, 1, 1), [1j], 0.1)", "`x` must be real"),
+        ("neural.train(neural.layered(1, 1, 1), [1], [1j], 1).weights", "`y` must be real"),
+        ("neural.layered(1, 2, 1, [eye(4), eye(8)]).weights", "an observable has 8 rows"),
     ],
 )
 def test_bad_input_names_its_cause(qlathe, program, call, cause):
-    result = qlathe.attempt("run", program(f"import neural\noutput o = {call}"))
-    assert result.returncode == 2
-    assert cause in result.stderr
-    assert "program.qla:2" in result.stderr
+    assert_refused(qlathe, program(f"import neural\noutput o = {call}"), cause, line=2)
