@@ -1,3 +1,4 @@
+#include <hwy/nanobenchmark.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -28,6 +29,10 @@ void prefer_huge_pages() {
 }
 
 }  // namespace
+
+/// Highway 1.0's shared library calls this as it is loaded, and spends 3 ms timing the clock for a
+/// benchmark harness that qlathe does not use. The loader takes this definition in its place.
+std::uint64_t hwy::platform::TimerResolution() { return 1; }
 
 int main(int argc, char** argv) {
   prefer_huge_pages();
