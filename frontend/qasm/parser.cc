@@ -8,6 +8,7 @@
 
 #include "frontend/qasm/lexer.h"
 #include "frontend/qasm/limits.h"
+#include "frontend/qasm/plain_lines.h"
 
 namespace qlathe::frontend::qasm {
 namespace {
@@ -448,11 +449,22 @@ class Parser::Engine {
   Rules rules_;
 };
 
-Parser::Parser(std::string_view text, Version version)
-    : engine_(std::make_unique<Engine>(text, version)) {}
+Parser::Parser(std::string_view text, Version version) : text_(text), version_(version) {}
 Parser::~Parser() = default;
 
-Statement Parser::statement(const char*& at) { return engine_->statement(at); }
-Expression Parser::expression() { return engine_->expression(); }
+Parser::Engine& Parser::engine() {
+  if (!engine_) engine_ = std::make_unique<Engine>(text_, version_);
+  return *engine_;
+}
+
+Statement Parser::statement(const char*& at) {
+  Statement opening;
+  const char* const next = scan_opening_line(at, version_, opening);
+  if (next == nullptr) return engine().statement(at);
+  at = next;
+  return opening;
+}
+
+Expression Parser::expression() { return engine().expression(); }
 
 }  // namespace qlathe::frontend::qasm

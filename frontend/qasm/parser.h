@@ -24,7 +24,11 @@ class Parser {
 
  private:
   class Engine;
-  std::unique_ptr<Engine> engine_;
+  Engine& engine();
+
+  std::string_view text_;
+  Version version_;
+  std::unique_ptr<Engine> engine_;  ///< Null until it is needed.
 };
 
 }  // namespace qlathe::frontend::qasm

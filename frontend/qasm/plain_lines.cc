@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 namespace qlathe::frontend::qasm {
@@ -26,6 +27,14 @@ class LineScanner {
     if (!action(line) || *at_ != ';') return nullptr;
     const char* next = skip_blanks(at_ + 1);
     return line.condition && word_at(next) == "else" ? nullptr : next;
+  }
+
+  const char* scan(Statement& statement) {
+    const std::string_view first = word();
+    const bool found = first == "OPENQASM"  ? version_number(statement)
+                       : first == "include" ? included_path(statement)
+                                            : declared_register(first, statement);
+    return found && *at_ == ';' ? skip_blanks(at_ + 1) : nullptr;
   }
 
  private:
@@ -77,12 +86,44 @@ class LineScanner {
     return !operand.name.empty() && subscript(operand);
   }
 
-  /// `(c == 3)`, `(c[0] == 1)` or `(c[0])`.
+  bool version_number(Statement& statement) {
+    if (!is_digit(at_[0]) || (at_[1] == '.' && !is_digit(at_[2]))) return false;
+    statement = {.form = Action::Version, .text = {at_, at_[1] == '.' ? 3U : 1U}};
+    advance(statement.text.size());
+    return true;
+  }
+
+  bool included_path(Statement& statement) {
+    if (*at_ != '"') return false;
+    statement = {.form = Action::Include, .text = {at_ + 1, std::strcspn(at_ + 1, "\"\r\n")}};
+    if (at_[statement.text.size() + 1] != '"') return false;
+    advance(statement.text.size() + 2);
+    return true;
+  }
+
+  /// `qreg q[2]` or `qubit[2] q`, with or without the size, and the same for bits.
+  bool declared_register(std::string_view keyword, Statement& statement) {
+    const bool is_old = keyword == "qreg" || keyword == "creg";
+    const bool is_new = version_ == Version::Three && (keyword == "qubit" || keyword == "bit");
+    statement = {.form = Action::Declaration};
+    statement.type.name = !is_old ? keyword : keyword == "qreg" ? "qubit" : "bit";
+    if (!is_old && (!is_new || !size(statement.type.width))) return false;
+    statement.text = word();
+    return !statement.text.empty() && !is_keyword(statement.text, version_) &&
+           (is_new || size(statement.type.width));
+  }
+
+  bool size(Expression& width) {
+    if (!sign('[')) return true;
+    width = {Form::Integer, {at_, std::strspn(at_, "0123456789")}};
+    return integer(width.integer, 9) && sign(']');
+  }
+
+  /// `(c == 3)`, `(c[0] == 1)`, `(c[0])` or `(c)`.
   bool condition(PlainLine::Condition& test) {
     if (!sign('(') || *at_ == '$' || !operand(test.bits)) return false;
-    const bool compares = signs('=', '=');
-    return (compares ? integer(test.value, 18) : test.bits.index != PlainOperand::kWhole) &&
-           sign(')');
+    if (signs('=', '=')) return integer(test.value.emplace(), 18) && sign(')');
+    return !is_keyword(test.bits.name, version_) && sign(')');
   }
 
   bool action(PlainLine& line) {
@@ -181,6 +222,10 @@ class LineScanner {
 
 const char* scan_plain_line(const char* at, Version version, Level level, PlainLine& line) {
   return LineScanner(at, version, level).scan(line);
+}
+
+const char* scan_opening_line(const char* at, Version version, Statement& statement) {
+  return LineScanner(at, version, Level::Top).scan(statement);
 }
 
 }  // namespace qlathe::frontend::qasm

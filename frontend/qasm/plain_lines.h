@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frontend/qasm/ast.h"
 #include "frontend/qasm/source.h"
 
 namespace qlathe::frontend::qasm {
@@ -22,7 +23,7 @@ struct PlainOperand {
 struct PlainLine {
   struct Condition {
     PlainOperand bits;
-    std::uint64_t value = 1;
+    std::optional<std::uint64_t> value;  ///< What they must equal. With none, they must not be 0.
   };
 
   std::optional<Condition> condition;
@@ -37,6 +38,10 @@ enum class Level : std::uint8_t { Top, Block };
 /// Reads the statement at `at` into `line`, and returns the start of the next one. Returns null if
 /// it is anything but plain, and then the grammar decides what it means.
 const char* scan_plain_line(const char* at, Version version, Level level, PlainLine& line);
+
+/// The same for the statements that open a file: the version, an include or a bare register. A file
+/// of only these and plain lines never starts the grammar, which takes milliseconds.
+const char* scan_opening_line(const char* at, Version version, Statement& statement);
 
 /// Visits each line of a text that holds only the plain lines of a block.
 template <class Visit>

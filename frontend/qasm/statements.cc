@@ -34,9 +34,13 @@ Statement statement_of(const PlainLine& line) {
   if (!line.condition) return statement;
   const std::string_view bits = line.condition->bits.name;
   Statement branch{.form = Action::If, .text = bits, .effects = statement.effects};
-  branch.value = {Form::Binary, "=="};
-  branch.value.operands.push_back(operand_of(line.condition->bits));
-  branch.value.operands.push_back({Form::Integer, bits, {}, line.condition->value});
+  branch.value = operand_of(line.condition->bits);
+  if (const std::optional<std::uint64_t> value = line.condition->value) {
+    Expression comparison{Form::Binary, "=="};
+    comparison.operands.push_back(std::move(branch.value));
+    comparison.operands.push_back({Form::Integer, bits, {}, *value});
+    branch.value = std::move(comparison);
+  }
   branch.children.push_back(std::move(statement));
   return branch;
 }
