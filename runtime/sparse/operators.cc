@@ -79,7 +79,12 @@ void SparseState::mix(Row row, const Pairing& pairing, bool is_full, const Matri
       });
     });
   }
-  const std::size_t total = lanes + count_ones(parents);
+  std::size_t total = lanes;
+  std::vector<std::size_t> first_children;  // By chunk.
+  for (std::size_t begin = 0; begin < words; begin += kChunkWords) {
+    first_children.push_back(total);
+    total += count_ones(std::span(parents).subspan(begin, std::min(kChunkWords, words - begin)));
+  }
   planes.require_room(total);
   settle();
   if (total > lanes) {
@@ -98,7 +103,7 @@ void SparseState::mix(Row row, const Pairing& pairing, bool is_full, const Matri
     const std::uint32_t* const partners = pairing.partners.data();
 
     Losses lost;
-    Complex* child = amplitudes + lanes + count_ones(std::span(parents).first(begin));
+    Complex* child = amplitudes + first_children[begin / kChunkWords];
     for_each_one(pairing.singles.data(), begin, end, [&](std::size_t lane) {
       const Factor stay(entries(lane)[3 * bit(lane)]);
       const Factor leave(entries(lane)[2 - bit(lane)]);
