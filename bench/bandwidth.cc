@@ -46,12 +46,12 @@ int main(int argc, char** argv) {
                        });
   });
   fmt::print("{} qubits; the plain loop reads and writes {:.1f} GB/s\n", qubits, traffic / stream);
-  for (const int gates : {1, 3, 9}) {
+  for (const int gates : {1, 3, 6, 9}) {
     std::vector<dense::Operator> operators;
     operators.reserve(gates);
     for (int i = 1; i <= gates; ++i)
       operators.push_back({power_of_two(qubits - i), 0, {0.6, 0.8, 0.8, -0.6}});
-    const dense::Sweep sweep = dense::Planner(operators, qubits).next();
+    const dense::Sweep sweep = dense::Planner(operators, qubits, low_mask(qubits)).next();
     const double seconds =
         best_seconds([&] { dense::run_sweep(sweep, low_mask(qubits), pages.data()); });
     fmt::print("a sweep with {} gates on the highest qubits: {:.1f} GB/s, {:.0f}%\n", sweep.covered,

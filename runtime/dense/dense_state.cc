@@ -36,7 +36,7 @@ void DenseState::apply(std::vector<Operator> operators, int qubits,
   Mask occupied = low_mask(qubits_);
   pages_.grow(stored_doubles(qubits));
   qubits_ = qubits;
-  Planner planner(std::move(operators), stored_qubits(qubits));
+  Planner planner(std::move(operators), stored_qubits(qubits), occupied);
   for (const auto total = static_cast<double>(planner.remaining()); planner.remaining() > 0;) {
     const Sweep sweep = planner.next();
     run_sweep(sweep, occupied, pages_.data());

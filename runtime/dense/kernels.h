@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 
 #include "runtime/dense/operator.h"
 
@@ -19,6 +21,28 @@ constexpr std::size_t with_gaps(std::size_t offset) {
   return offset + offset / kDoublesBetweenGaps * 16;
 }
 
+/// Beside those on lanes, a kernel takes this many shears: two rounds of as many as fit registers.
+constexpr int kMaxShears = 2 * kMaxTargets;
+
+/// Asks memory for the next tile a little at a time, in step with the arithmetic on this one.
+struct Lookahead {
+  static constexpr std::size_t kLineDoubles = 8;
+
+  const double* tile = nullptr;
+  Mask lines = 0;  ///< Its subsets are the offsets, in doubles, of the cache lines.
+  /// One line is fetched for each time that this many doubles are worked on.
+  std::int64_t period = std::numeric_limits<std::int64_t>::max();
+  std::int64_t worked = 0;
+  Mask next = 0;
+
+  [[gnu::always_inline]] void advance(std::int64_t doubles) {
+    for (worked += doubles; worked >= period; worked -= period) {
+      __builtin_prefetch(tile + next, 0, 2);
+      next = next_subset(next, lines);
+    }
+  }
+};
+
 /// An operator, placed in a tile. Apart from `lane_targets`, masks are offsets in doubles.
 struct Kernel {
   Mask lane_targets = 0;
@@ -28,16 +52,19 @@ struct Kernel {
   bool has_gaps = false;
   /// If so, the targets are sheared by these tangents, the lanes' first, after a diagonal.
   bool is_sheared = false;
-  std::array<double, 2 * kMaxTargets> tangents{};
+  std::array<double, kMaxTargets + kMaxShears> tangents{};
 
   std::size_t place(Mask offset) const { return has_gaps ? with_gaps(offset) : offset; }
+  /// How often it goes over each amplitude.
+  int rounds() const { return std::popcount(targets) > kMaxTargets ? 2 : 1; }
 };
 
 /// For each subset of `selects`, `weights` has a block for each output block, each input block and
 /// each subset of `lane_targets` by which the input's lanes are exchanged. `is_identity` has a
 /// flag.
 /// A sheared kernel has one block of weights for each input block, and no flags.
-void run_kernel(const Kernel& kernel, const double* weights, const char* is_identity, double* tile);
+void run_kernel(const Kernel& kernel, const double* weights, const char* is_identity, double* tile,
+                Lookahead& lookahead);
 
 /// The start must be aligned to a vector, and the count a whole number of them.
 double sum_of_squares(const double* values, std::size_t count);

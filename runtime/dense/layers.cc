@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "runtime/dense/kernels.h"
@@ -18,19 +17,6 @@ constexpr Matrix2 kUnit{1, 0, 0, 1};
 /// How many steps back a new one looks for one to join.
 constexpr std::size_t kLayerReach = 16;
 
-/// The signs that a controlled X is between Hadamard gates, or nothing for any other operator.
-std::optional<Operator> as_signs(const Operator& op) {
-  if (std::popcount(op.targets) != 1) return std::nullopt;
-  Operator signs{0, op.qubits(), std::vector<Complex>(subset_count(op.qubits()), 1)};
-  for (std::size_t i = 0; i < subset_count(op.selects); ++i) {
-    if (op.is_identity_at(i)) continue;
-    if (!std::ranges::equal(std::span(op.entries).subspan(4 * i, 4), Matrix2{0, 1, 1, 0}))
-      return std::nullopt;
-    signs.entries[pack(unpack(i, op.selects) | op.targets, op.qubits())] = -1;
-  }
-  return signs;
-}
-
 class LayerBuilder {
  public:
   explicit LayerBuilder(int table_bits) : table_bits_(table_bits) { waiting_.fill(kUnit); }
@@ -43,11 +29,9 @@ class LayerBuilder {
                                        : Matrix2{entries[0], entries[1], entries[2], entries[3]});
     }
     if (op.targets == 0) return add_diagonal(op);
-    if (const std::optional<Operator> signs = as_signs(op)) {
-      // The two factors of sqrt 2 make an exact half.
-      multiply(op.targets, {1, 1, 1, -1});
-      add_diagonal(*signs);
-      return multiply(op.targets, {0.5, 0.5, 0.5, -0.5});
+    if (const auto factors = between_hadamards(op)) {
+      for (const Operator& factor : *factors) add(factor);
+      return;
     }
     settle(op.qubits());
     release_phases(op.targets);
@@ -55,15 +39,20 @@ class LayerBuilder {
     steps_.push_back({op});
   }
 
-  std::vector<Step> finish(Mask qubits) && {
+  Layers finish(Mask qubits, bool postpones) && {
     settle(qubits);
     release_phases(qubits);
-    place_diagonals(qubits);
-    return std::move(steps_);
+    if (!postpones) place_diagonals(qubits);
+    return {std::move(steps_), std::move(diagonals_)};
   }
 
  private:
   Matrix2& waiting(Mask qubit) { return waiting_[std::countr_zero(qubit)]; }
+
+  bool fits_table(Mask qubits) const {
+    return std::popcount(qubits) <= table_bits_ &&
+           std::popcount(qubits & blocks_) <= kMaxTableQubits;
+  }
 
   void multiply(Mask qubit, const Matrix2& later) {
     const Matrix2 earlier = waiting(qubit);
@@ -84,10 +73,10 @@ class LayerBuilder {
       const Mask qubit = qubits & -qubits;
       const auto [a, b, c, d] = waiting(qubit);
       if (b == 0.0 && c == 0.0) continue;
-      // The gate is a multiple of a unitary, and so diag(1, phase) shear diag(a, -b / tangent),
-      // unless one of its diagonals is only rounding, whose phases mean nothing.
+      // The gate is a multiple of a unitary, and so diag(1, phase) shear diag(a, -b / tangent).
+      // The phase is read from the larger of c and d, whose own is the more exact.
       const double tangent = std::abs(b) / std::abs(a);
-      constexpr double kSteep = 100;
+      constexpr double kSteep = 1e8;
       if (!(tangent < kSteep && tangent > 1 / kSteep)) {
         place_diagonals(qubit);
         steps_.push_back({{qubit, 0, {a, b, c, d}}});
@@ -96,7 +85,7 @@ class LayerBuilder {
       }
       diagonals_.push_back({0, qubit, {a, -b / tangent}});
       place_diagonals(qubit, Step::Shear{qubit, tangent});
-      waiting(qubit) = {1, 0, 0, c / (a * tangent)};
+      waiting(qubit) = {1, 0, 0, tangent > 1 ? c / (a * tangent) : -d * tangent / b};
     }
   }
 
@@ -113,7 +102,7 @@ class LayerBuilder {
     Operator table{0, 0, {1}};
     std::erase_if(diagonals_, [&](const Operator& diagonal) {
       if ((diagonal.selects & qubits) == 0) return false;
-      if (std::popcount(table.selects | diagonal.selects) > table_bits_) {
+      if (!fits_table(table.selects | diagonal.selects)) {
         place({std::exchange(table, diagonal)});
       } else {
         table = product(diagonal, table);
@@ -126,14 +115,12 @@ class LayerBuilder {
 
   /// Joins the earliest step that has room, of those that it can reach.
   void place(Step step) {
-    const Mask blocks = ~low_mask(lane_qubits());
     Step* home = nullptr;
     for (std::size_t back = 1; back <= std::min(steps_.size(), kLayerReach); ++back) {
       Step& earlier = steps_[steps_.size() - back];
       if ((step.op.selects & earlier.changed()) != 0) break;
-      if (earlier.op.targets == 0 &&
-          std::popcount(step.op.selects | earlier.op.selects) <= table_bits_ &&
-          std::popcount((step.sheared() | earlier.sheared()) & blocks) <= kMaxTargets) {
+      if (earlier.op.targets == 0 && fits_table(step.op.selects | earlier.op.selects) &&
+          std::popcount((step.sheared() | earlier.sheared()) & blocks_) <= kMaxShears) {
         home = &earlier;
       }
       if ((step.sheared() & earlier.op.selects) != 0) break;
@@ -145,6 +132,7 @@ class LayerBuilder {
   }
 
   int table_bits_;
+  Mask blocks_ = ~low_mask(lane_qubits());
   /// What is still to come, in this order: the diagonals, and then a gate on each qubit.
   std::vector<Operator> diagonals_;
   std::array<Matrix2, 64> waiting_;
@@ -159,14 +147,14 @@ Mask Step::sheared() const {
   return qubits;
 }
 
-std::vector<Step> shear_layers(const std::vector<Operator>& operators, int table_bits) {
+Layers shear_layers(const std::vector<Operator>& operators, int table_bits, bool postpones) {
   LayerBuilder builder(table_bits);
   Mask qubits = 0;
   for (const Operator& op : operators) {
     builder.add(op);
     qubits |= op.qubits();
   }
-  return std::move(builder).finish(qubits);
+  return std::move(builder).finish(qubits, postpones);
 }
 
 }  // namespace qlathe::runtime::dense

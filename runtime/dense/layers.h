@@ -22,9 +22,17 @@ struct Step {
   Mask changed() const { return op.targets | sheared(); }
 };
 
+/// A larger table would not stay in cache.
+constexpr int kMaxTableQubits = 8;
+
+struct Layers {
+  std::vector<Step> steps;
+  std::vector<Operator> postponed;  ///< Diagonals that follow them.
+};
+
 /// The same product as steps in which each one-qubit gate is a shear between diagonals, and each
 /// controlled X is a diagonal between Hadamard gates. The diagonals join into tables of at most
-/// `table_bits` qubits.
-std::vector<Step> shear_layers(const std::vector<Operator>& operators, int table_bits);
+/// `table_bits` qubits. If `postpones`, the last are left to join those of later shears.
+Layers shear_layers(const std::vector<Operator>& operators, int table_bits, bool postpones);
 
 }  // namespace qlathe::runtime::dense

@@ -1,6 +1,9 @@
 #include "runtime/dense/operator.h"
 
+#include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
 #include "runtime/sparse/amplitude.h"
 
@@ -38,6 +41,28 @@ class EntryView {
   std::array<Mask, 1 << kMaxTargets> fixed_;
 };
 
+/// For each subset of `mask` in rising order, its bits that `other` selects, packed low.
+std::vector<std::uint32_t> packed_subsets(Mask mask, Mask other) {
+  std::vector<std::uint32_t> packed(subset_count(mask));
+  for (std::size_t filled = 1; mask != 0; mask &= mask - 1, filled *= 2) {
+    const auto bit = static_cast<std::uint32_t>(pack(mask & -mask, other));
+    for (std::size_t i = 0; i < filled; ++i) packed[filled + i] = packed[i] + bit;
+  }
+  return packed;
+}
+
+Operator diagonal_product(const Operator& first, const Operator& second) {
+  Operator result{0, first.selects | second.selects};
+  const std::vector<std::uint32_t> left = packed_subsets(result.selects, first.selects);
+  const std::vector<std::uint32_t> right = packed_subsets(result.selects, second.selects);
+  result.entries.resize(left.size());
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    sparse::store(sparse::Factor(first.entries[left[i]]) * sparse::load(second.entries[right[i]]),
+                  result.entries[i]);
+  }
+  return result;
+}
+
 }  // namespace
 
 bool Operator::is_identity_at(std::size_t selected) const {
@@ -50,6 +75,7 @@ bool Operator::is_identity_at(std::size_t selected) const {
 
 Operator product(const Operator& later, const Operator& earlier) {
   Operator result{later.targets | earlier.targets};
+  if (result.targets == 0) return diagonal_product(later, earlier);
   result.selects = (later.selects | earlier.selects) & ~result.targets;
   const std::size_t size = subset_count(result.targets);
   result.entries.resize(subset_count(result.selects) * size * size);
@@ -76,6 +102,7 @@ Operator product(const Operator& later, const Operator& earlier) {
 }
 
 void demote_targets(Operator& op) {
+  if (op.targets == 0) return;
   const std::size_t old_size = subset_count(op.targets);
   Mask changed = 0;
   for (std::size_t i = 0; i < op.entries.size(); ++i) {
@@ -93,6 +120,19 @@ void demote_targets(Operator& op) {
       result.entries.push_back(view.at(i / size, i % size));
   } while ((selected = next_subset(selected, result.selects)) != 0);
   op = std::move(result);
+}
+
+std::optional<std::array<Operator, 3>> between_hadamards(const Operator& op) {
+  if (!std::has_single_bit(op.targets) || op.selects == 0) return std::nullopt;
+  Operator signs{0, op.qubits(), std::vector<Complex>(subset_count(op.qubits()), 1)};
+  for (std::size_t i = 0; i < subset_count(op.selects); ++i) {
+    if (op.is_identity_at(i)) continue;
+    if (!std::ranges::equal(std::span(op.entries).subspan(4 * i, 4), numerics::Matrix2{0, 1, 1, 0}))
+      return std::nullopt;
+    signs.entries[pack(unpack(i, op.selects) | op.targets, op.qubits())] = -1;
+  }
+  return std::array{Operator{op.targets, 0, {1, 1, 1, -1}}, std::move(signs),
+                    Operator{op.targets, 0, {0.5, 0.5, 0.5, -0.5}}};
 }
 
 }  // namespace qlathe::runtime::dense

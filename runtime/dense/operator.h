@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "numerics/matrix.h"
@@ -51,5 +53,9 @@ Operator product(const Operator& later, const Operator& earlier);
 
 /// Turns each target that the operator never changes into a selecting qubit.
 void demote_targets(Operator& op);
+
+/// A controlled X as a Hadamard gate, signs and a Hadamard gate; nothing for any other operator.
+/// The first is too large by sqrt 2 and the last too small, so that all entries are exact.
+std::optional<std::array<Operator, 3>> between_hadamards(const Operator& op);
 
 }  // namespace qlathe::runtime::dense

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -16,49 +18,16 @@ constexpr std::size_t kSweepReach = 1024;
 constexpr std::size_t kFusionReach = 24;
 /// Measured, in cycles an amplitude, by the number of targets.
 constexpr std::array<double, kMaxTargets + 1> kKernelCost{0.9, 1.2, 2.2, 4.3};
-constexpr double kShearCost = 0.2;
+constexpr double kShearedDiagonalCost = 0.6;
+constexpr double kShearCost = 0.3;
 /// On fewer qubits, planning a sweep in a second way takes longer than it saves.
 constexpr int kShearQubits = 14;
-
-/// Multiplies together neighbours on the same two qubits, or on those of one of them. This finds
-/// again the gates that the IR spells with CX and one-qubit gates.
-std::vector<Joined> join_neighbours(std::vector<Operator> singles, bool keeps_parts) {
-  std::vector<Joined> operators;
-  operators.reserve(singles.size());
-  constexpr std::size_t kNoOperator = ~std::size_t{0};
-  std::array<std::size_t, 64> last;
-  last.fill(kNoOperator);
-  const auto is_last_on = [&](std::size_t i, Mask qubits) {
-    for (; qubits != 0; qubits &= qubits - 1) {
-      if (last[std::countr_zero(qubits)] != i) return false;
-    }
-    return true;
-  };
-  for (std::size_t i = 0; i < singles.size(); ++i) {
-    Joined& op = operators.emplace_back(Joined{std::move(singles[i])});
-    if (keeps_parts) op.parts = {op};
-    for (Mask rest = op.qubits(); rest != 0; rest &= rest - 1) {
-      const std::size_t before = last[std::countr_zero(rest)];
-      if (before == kNoOperator || operators[before].entries.empty()) continue;
-      Joined& earlier = operators[before];
-      const bool stays_small = std::popcount(op.qubits() | earlier.qubits()) <= 2 ||
-                               (earlier.qubits() | op.qubits()) == op.qubits();
-      if (!stays_small || std::popcount(op.targets | earlier.targets) > 2 ||
-          !is_last_on(before, earlier.qubits())) {
-        continue;
-      }
-      std::ranges::move(op.parts, std::back_inserter(earlier.parts));
-      op = {product(op, earlier), std::move(earlier.parts)};
-      earlier.entries.clear();
-    }
-    const Mask targets = op.targets;
-    demote_targets(op);
-    if (keeps_parts && op.targets != targets) op.parts = {op};
-    for (Mask rest = op.qubits(); rest != 0; rest &= rest - 1) last[std::countr_zero(rest)] = i;
-  }
-  std::erase_if(operators, [](const Operator& op) { return op.entries.empty(); });
-  return operators;
-}
+/// On fewer qubits, a sweep costs less than the search for a better one.
+constexpr int kSearchQubits = 19;
+/// Planning a sweep takes about as long as a gate on this many qubits.
+constexpr int kPlanningQubits = 22;
+/// Fetching and storing the state takes about as long as this many gates.
+constexpr double kGatesPerSweep = 8;
 
 /// The share of the amplitudes that the operator changes.
 double active_share(const Operator& op) {
@@ -112,55 +81,74 @@ double cost_of(const std::vector<Step>& steps) {
   for (const Step& step : steps) {
     cost += step.shears.empty()
                 ? kKernelCost[std::popcount(step.op.targets)] * active_share(step.op)
-                : kKernelCost[0] + kShearCost * static_cast<double>(step.shears.size());
+                : kShearedDiagonalCost + kShearCost * static_cast<double>(step.shears.size());
   }
   return cost;
 }
 
 }  // namespace
 
-Planner::Planner(std::vector<Operator> operators, int qubits)
-    : operators_(join_neighbours(std::move(operators), qubits >= kShearQubits)), qubits_(qubits) {}
+Planner::Planner(std::vector<Operator> operators, int qubits, Mask occupied)
+    : operators_(join_neighbours(std::move(operators), qubits >= kShearQubits)),
+      qubits_(qubits),
+      occupied_(occupied) {
+  if (qubits >= kShearQubits) operators_ = loosen(std::move(operators_));
+}
 
-template <class Take>
-Mask Planner::scan(Mask tile, bool grows, const Take& take) const {
+template <class Fits, class Take>
+void Planner::scan(Mask watched, const Fits& fits, const Take& take) const {
   Mask changed = 0;  // By the operators that were passed over.
-  Mask read = 0;
-  for (std::size_t i = first_; i < std::min(operators_.size(), first_ + kSweepReach); ++i) {
+  Mask used = 0;
+  const std::size_t end = std::min(operators_.size(), first_ + kSweepReach);
+  for (std::size_t i = first_; i < end && (watched & ~used) != 0; ++i) {
     const Operator& op = operators_[i];
-    const bool fits =
-        grows ? std::popcount(tile | op.targets) <= kTileQubits : (op.targets & ~tile) == 0;
-    if (fits && (op.qubits() & changed) == 0 && (op.targets & read) == 0) {
-      tile |= op.targets;
+    if (((op.selects & changed) | (op.targets & used)) == 0 && fits(op.targets)) {
       take(i);
     } else {
       changed |= op.targets;
-      read |= op.selects;
-      if (changed == low_mask(qubits_)) break;
+      used |= op.qubits();
     }
   }
-  return tile;
 }
 
-Mask Planner::choose_tile() const {
-  if (qubits_ <= kTileQubits) return low_mask(qubits_);
-  Mask tile = scan(low_mask(kRunQubits), true, [](std::size_t) {});
-  while (std::popcount(tile) < kTileQubits) tile |= tile + 1;
-  // Below this size, a sweep costs less than the search for a better one.
-  constexpr int kSearchQubits = 19;
+std::vector<std::size_t> Planner::reached(Mask tile) const {
+  std::vector<std::size_t> taken;
+  scan(
+      ~Mask{0}, [&](Mask targets) { return (targets & ~tile) == 0; },
+      [&](std::size_t i) { taken.push_back(i); });
+  return taken;
+}
+
+int Planner::worth(Mask tile) const {
+  int count = 0;
+  scan(
+      tile, [&](Mask targets) { return (targets & ~tile) == 0; },
+      [&](std::size_t i) { count += operators_[i].targets != 0 ? 1 : 0; });
+  return count;
+}
+
+Mask Planner::best_tile(int room) const {
+  const auto has_room = [&](Mask tile) { return std::popcount(tile | occupied_) <= room; };
+  Mask tile = low_mask(kRunQubits);
+  scan(
+      low_mask(qubits_),
+      [&](Mask targets) {
+        return std::popcount(tile | targets) <= kTileQubits && has_room(tile | targets);
+      },
+      [&](std::size_t i) { tile |= operators_[i].targets; });
+  while (std::popcount(tile) < kTileQubits) {
+    const Mask spare = (occupied_ & ~tile) != 0 ? occupied_ & ~tile : ~tile;
+    tile |= spare & -spare;
+  }
   if (qubits_ < kSearchQubits) return tile;
 
-  const auto reach = [&](Mask candidate) {
-    std::size_t count = 0;
-    scan(candidate, false, [&](std::size_t) { ++count; });
-    return count;
-  };
-  for (std::size_t best = reach(tile);;) {
+  for (int best = worth(tile);;) {
     const Mask start = tile;
     for (Mask out = start & ~low_mask(kRunQubits); out != 0; out &= out - 1) {
       for (Mask in = low_mask(qubits_) & ~start; in != 0; in &= in - 1) {
         const Mask candidate = start ^ (out & -out) ^ (in & -in);
-        if (const std::size_t count = reach(candidate); count > best) {
+        if (!has_room(candidate)) continue;
+        if (const int count = worth(candidate); count > best) {
           best = count;
           tile = candidate;
         }
@@ -170,14 +158,27 @@ Mask Planner::choose_tile() const {
   }
 }
 
+Mask Planner::choose_tile() const {
+  if (qubits_ <= kTileQubits) return low_mask(qubits_);
+  // A sweep that leaves some qubits as 0 passes over only a share of the state.
+  const int least = std::max({std::popcount(occupied_ | low_mask(kRunQubits)), kTileQubits});
+  for (int room = least; room < qubits_ && qubits_ >= kSearchQubits; ++room) {
+    const Mask tile = best_tile(room);
+    const double share = std::ldexp(1, room - qubits_);
+    const double planning = std::ldexp(1, kPlanningQubits - qubits_);
+    if (worth(tile) * (1 - share) > kGatesPerSweep * share + planning) return tile;
+  }
+  return best_tile(qubits_);
+}
+
 Sweep Planner::next() {
   Sweep sweep{choose_tile()};
-  std::vector<std::size_t> taken;
-  scan(sweep.tile, false, [&](std::size_t i) { taken.push_back(i); });
-  std::vector<Operator> wholes;
-  std::vector<Operator> parts;
+  const std::vector<std::size_t> taken = reached(sweep.tile);
+  std::vector<Operator> wholes = std::exchange(postponed_, {});
+  std::vector<Operator> parts = wholes;
   for (const std::size_t i : taken) {
     Joined joined = std::exchange(operators_[i], {});
+    occupied_ |= joined.targets;
     std::ranges::move(joined.parts, std::back_inserter(parts));
     wholes.push_back(std::move(joined));
   }
@@ -187,11 +188,15 @@ Sweep Planner::next() {
   first_ += end - std::remove_if(begin, end, [](const Operator& op) { return op.entries.empty(); });
   sweep.covered = taken.size();
   // A table must stay in cache, and be much cheaper to build than to apply.
-  const int table_bits = std::clamp(qubits_ - 10, 4, 8);
-  sweep.steps = fuse_by_cost(std::move(wholes), table_bits);
-  if (!parts.empty()) {
-    std::vector<Step> layers = shear_layers(parts, std::max(table_bits, 6));
-    if (cost_of(layers) < cost_of(sweep.steps)) sweep.steps = std::move(layers);
+  const int table_bits = std::popcount(occupied_ | sweep.tile) - 10;
+  sweep.steps = fuse_by_cost(std::move(wholes), std::clamp(table_bits, 4, kMaxTableQubits));
+  if (qubits_ < kShearQubits) return sweep;
+  // While the state is still growing, a diagonal costs less now than it would later.
+  const bool postpones = remaining() > 0 && std::popcount(occupied_) + 1 >= qubits_;
+  Layers layers = shear_layers(parts, std::max(table_bits + 1, 6), postpones);
+  if (cost_of(layers.steps) < cost_of(sweep.steps)) {
+    sweep.steps = std::move(layers.steps);
+    postponed_ = std::move(layers.postponed);
   }
   return sweep;
 }

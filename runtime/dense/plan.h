@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "runtime/dense/joining.h"
 #include "runtime/dense/layers.h"
 
 namespace qlathe::runtime::dense {
@@ -18,29 +19,32 @@ struct Sweep {
   std::size_t covered = 0;  ///< How many of the planner's operators it stands for.
 };
 
-/// A product of neighbouring operators.
-struct Joined : Operator {
-  std::vector<Operator> parts;  ///< Its factors in order, if they are worth keeping.
-};
-
 /// Orders operators into few sweeps, and fuses them where that saves arithmetic.
 class Planner {
  public:
-  Planner(std::vector<Operator> operators, int qubits);
+  /// The qubits outside `occupied` start as 0, and are kept so for as long as that pays.
+  Planner(std::vector<Operator> operators, int qubits, Mask occupied);
 
   std::size_t remaining() const { return operators_.size() - first_; }
   Sweep next();
 
  private:
-  /// Calls `take` with the index of each operator that a sweep on this tile can do next. If
-  /// `grows`, adds targets to the tile while there is room. Returns the tile.
-  template <class Take>
-  Mask scan(Mask tile, bool grows, const Take& take) const;
+  /// Calls `take` with the index of each operator that can be done next and whose targets `fits`
+  /// accepts. Stops once no operator that changes a `watched` qubit can follow.
+  template <class Fits, class Take>
+  void scan(Mask watched, const Fits& fits, const Take& take) const;
+  /// The indices of the operators that a sweep on this tile does, and how many are not diagonal.
+  std::vector<std::size_t> reached(Mask tile) const;
+  int worth(Mask tile) const;
+  /// Of the tiles that leave at most `room` qubits occupied.
+  Mask best_tile(int room) const;
   Mask choose_tile() const;
 
   std::vector<Joined> operators_;
-  std::size_t first_ = 0;  ///< Those before it are done.
+  std::size_t first_ = 0;            ///< Those before it are done.
+  std::vector<Operator> postponed_;  ///< Diagonals that come before them all.
   int qubits_;
+  Mask occupied_;
 };
 
 }  // namespace qlathe::runtime::dense

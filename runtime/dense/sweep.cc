@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "runtime/dense/kernels.h"
 #include "runtime/sparse/aligned.h"
@@ -16,16 +20,18 @@ using AlignedDoubles = sparse::AlignedArray<double>;
 /// A step's entries spread over the lanes of vectors, as run_kernel takes them.
 class PlacedStep {
  public:
-  PlacedStep(const Step& step, Mask tile, bool has_gaps) : outer_selects_(step.op.selects & ~tile) {
+  /// For a tile that is in a copy, or else where it lies in the state.
+  PlacedStep(const Step& step, Mask tile, bool is_copy) : outer_selects_(step.op.selects & ~tile) {
     const Operator& op = step.op;
     const Mask lanes = low_mask(lane_qubits());
     const Mask sheared = step.sheared() & ~lanes;
     const Mask inner_selects = op.selects & tile & ~lanes & ~sheared;
+    const auto offsets = [&](Mask qubits) { return 2 * (is_copy ? pack(qubits, tile) : qubits); };
     kernel_ = {step.changed() & lanes,
-               2 * pack(step.changed() & ~lanes, tile),
-               2 * pack(inner_selects, tile),
-               2 * pack(tile & ~lanes & ~op.qubits(), tile),
-               has_gaps,
+               offsets(step.changed() & ~lanes),
+               offsets(inner_selects),
+               offsets(tile & ~lanes & ~op.qubits()),
+               is_copy,
                !step.shears.empty()};
     std::ranges::transform(step.shears, kernel_.tangents.begin(), &Step::Shear::tangent);
     tables_per_tile_ = subset_count(inner_selects | sheared);
@@ -67,11 +73,12 @@ class PlacedStep {
     }
   }
 
-  /// `base` is the index of the tile's first amplitude in the state.
-  void apply(Mask base, double* tile) const {
+  void apply(Mask base, double* tile, Lookahead& lookahead) const {
     const std::size_t first = pack(base, outer_selects_) * tables_per_tile_;
-    run_kernel(kernel_, weights_.get() + first * table_size_, &is_identity_[first], tile);
+    run_kernel(kernel_, weights_.get() + first * table_size_, &is_identity_[first], tile,
+               lookahead);
   }
+  int rounds() const { return kernel_.rounds(); }
 
  private:
   Kernel kernel_;
@@ -82,61 +89,94 @@ class PlacedStep {
   std::vector<char> is_identity_;
 };
 
-constexpr std::size_t kTilesPerTask = 8;
-constexpr std::size_t kRunsAhead = 4;
-constexpr std::size_t kFetchedDoubles = 128;
-constexpr std::size_t kStepsWorthACopy = 4;
+/// A tile's runs lie powers of two apart, where they compete for a few sets of the cache, so it is
+/// worked on in a copy unless it is passed over only a few times.
+bool is_worth_a_copy(const Sweep& sweep, Mask occupied) {
+  constexpr std::size_t kStepsWorthACopy = 4;
+  const bool is_one_run = (sweep.tile & (sweep.tile + 1)) == 0;
+  const auto is_wide = [](const Step& step) { return step.shears.size() > kMaxTargets; };
+  // Reading a page that was never written would cost a second fault, and might split a huge one.
+  return (sweep.tile & ~occupied) != 0 || std::ranges::any_of(sweep.steps, is_wide) ||
+         sweep.steps.size() >= (is_one_run ? kStepsWorthACopy : 2);
+}
+
+/// A tile is named by its base: the index of its first amplitude in the state.
+class SweepRunner {
+ public:
+  SweepRunner(const Sweep& sweep, Mask occupied, double* amplitudes)
+      : amplitudes_(amplitudes),
+        occupied_(occupied),
+        outer_(occupied & ~sweep.tile),
+        copies_(is_worth_a_copy(sweep, occupied)),
+        run_(std::min(kDoublesBetweenGaps, 2 * power_of_two(std::countr_one(sweep.tile)))),
+        scattered_(sweep.tile & ~(run_ / 2 - 1)),
+        lines_(2 * (sweep.tile & (occupied | low_mask(kRunQubits))) & -Lookahead::kLineDoubles) {
+    steps_.reserve(sweep.steps.size());
+    std::size_t rounds = 0;
+    for (const Step& step : sweep.steps)
+      rounds += steps_.emplace_back(step, sweep.tile, copies_).rounds();
+    period_ =
+        static_cast<std::int64_t>(rounds * 2 * subset_count(sweep.tile) / subset_count(lines_));
+  }
+
+  std::size_t tiles() const { return subset_count(outer_); }
+
+  void run_tiles(std::size_t begin, std::size_t end) const {
+    thread_local const AlignedDoubles copy =
+        sparse::allocate_aligned<double>(with_gaps(std::size_t{2} << kTileQubits));
+    std::optional<Mask> held;
+    for (; begin < end; ++begin) {
+      const Mask base = unpack(begin, outer_);
+      if (copies_) exchange(copy.get(), std::exchange(held, base), base);
+      run_steps(base, copies_ ? copy.get() : amplitudes_ + 2 * base);
+    }
+    if (copies_) exchange(copy.get(), held, std::nullopt);
+  }
+
+ private:
+  void run_steps(Mask base, double* tile) const {
+    Lookahead lookahead;
+    // In place, the processor does better by itself.
+    if (copies_ && base != outer_)
+      lookahead = {amplitudes_ + 2 * next_subset(base, outer_), lines_, period_};
+    for (const PlacedStep& step : steps_) step.apply(base, tile, lookahead);
+  }
+
+  /// Writes one tile back and reads another, in a single pass over the copy.
+  void exchange(double* copy, std::optional<Mask> leaving, std::optional<Mask> coming) const {
+    Mask offset = 0;
+    std::size_t filled = 0;
+    do {
+      double* const part = copy + with_gaps(std::exchange(filled, filled + run_));
+      if (leaving) std::copy_n(part, run_, amplitudes_ + 2 * (*leaving + offset));
+      if (!coming) continue;
+      if ((offset & ~occupied_) != 0) {
+        std::fill_n(part, run_, 0);
+      } else {
+        std::copy_n(amplitudes_ + 2 * (*coming + offset), run_, part);
+      }
+    } while ((offset = next_subset(offset, scattered_)) != 0);
+  }
+
+  double* amplitudes_;
+  Mask occupied_;
+  Mask outer_;
+  bool copies_;
+  std::size_t run_;  ///< The doubles of a tile that lie side by side.
+  Mask scattered_;   ///< The tile's qubits that pick a run.
+  Mask lines_;
+  std::int64_t period_ = 0;
+  std::vector<PlacedStep> steps_;
+};
 
 }  // namespace
 
 void run_sweep(const Sweep& sweep, Mask occupied, double* amplitudes) {
   if (sweep.steps.empty()) return;
-  const bool copies =
-      (sweep.tile & (sweep.tile + 1)) != 0 || sweep.steps.size() >= kStepsWorthACopy;
-  std::vector<PlacedStep> placed;
-  placed.reserve(sweep.steps.size());
-  for (const Step& step : sweep.steps) placed.emplace_back(step, sweep.tile, copies);
-  const Mask outer = occupied & ~sweep.tile;
-  const std::size_t run =
-      std::min(kDoublesBetweenGaps, 2 * power_of_two(std::countr_one(sweep.tile)));
-  const Mask scattered = sweep.tile & ~(run / 2 - 1);
-
-  // A tile's runs lie powers of two apart, where they would compete for a few sets of the cache.
-  const auto run_on_copy = [&](Mask base) {
-    thread_local const AlignedDoubles copy =
-        sparse::allocate_aligned<double>(with_gaps(std::size_t{2} << kTileQubits));
-    const std::size_t runs = subset_count(scattered);
-    Mask offset = 0;
-    Mask ahead = unpack(kRunsAhead, scattered);
-    for (std::size_t i = 0; i < runs; ++i, offset = next_subset(offset, scattered)) {
-      // The processor finds a run by itself only once it is well into it.
-      for (std::size_t line = 0; line < std::min(run, kFetchedDoubles); line += 8) {
-        __builtin_prefetch(amplitudes + 2 * (base + ahead) + line, 0, 2);
-      }
-      ahead = next_subset(ahead, scattered);
-      if ((offset & ~occupied) != 0) {
-        std::fill_n(&copy[with_gaps(i * run)], run, 0);
-      } else {
-        std::copy_n(amplitudes + 2 * (base + offset), run, &copy[with_gaps(i * run)]);
-      }
-    }
-    for (const PlacedStep& step : placed) step.apply(base, copy.get());
-    for (std::size_t i = 0; i < runs; ++i, offset = next_subset(offset, scattered)) {
-      std::copy_n(&copy[with_gaps(i * run)], run, amplitudes + 2 * (base + offset));
-    }
-  };
-  const std::size_t tiles = subset_count(outer);
-  const std::size_t per_task = std::clamp<std::size_t>(tiles / 64, 1, kTilesPerTask);
-  sparse::for_chunks(tiles, per_task, [&](std::size_t begin, std::size_t end) {
-    for (; begin < end; ++begin) {
-      const Mask base = unpack(begin, outer);
-      if (copies) {
-        run_on_copy(base);
-      } else {
-        for (const PlacedStep& step : placed) step.apply(base, amplitudes + 2 * base);
-      }
-    }
-  });
+  const SweepRunner runner(sweep, occupied, amplitudes);
+  constexpr std::size_t kTilesPerTask = 8;
+  sparse::for_chunks(runner.tiles(), std::clamp<std::size_t>(runner.tiles() / 16, 1, kTilesPerTask),
+                     [&](std::size_t begin, std::size_t end) { runner.run_tiles(begin, end); });
 }
 
 }  // namespace qlathe::runtime::dense

@@ -269,14 +269,11 @@ TEST(Flat, DenseKernelsAreRightOnEveryInstructionSet) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
-TEST(Flat, SweepsOverManyTilesAgreeWithTheSparseEngineAtAnyThreadCount) {
-  constexpr unsigned kQubits = 19;
-  std::mt19937_64 random(4);
-  const ir::Module module = circuit(kQubits, [&](ir::Builder& b) {
-    for (unsigned i = 0; i < kQubits; ++i) b.h(q(i));
-    random_gates(b, kQubits, 300, kAllGates, random);
-    // Leaves few amplitudes to list.
-    for (unsigned i = 0; i < kQubits; i += 2) read_out(b, q(i));
+/// Of a circuit on many tiles, once half of its qubits are measured, which leaves few to list.
+void expect_dense_as_sparse(unsigned qubits, const std::function<void(ir::Builder&)>& write) {
+  const ir::Module module = circuit(qubits, [&](ir::Builder& b) {
+    write(b);
+    for (unsigned i = 0; i < qubits; i += 2) read_out(b, q(i));
   });
   const FinalState sparse = final_state(module, {{0, 1}}, 1, {Simulator::Sparse});
   const FinalState dense = final_state(module, {{0, 1}}, 1, {Simulator::Dense});
@@ -286,6 +283,37 @@ TEST(Flat, SweepsOverManyTilesAgreeWithTheSparseEngineAtAnyThreadCount) {
   }
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   EXPECT_EQ(final_state(module, {{0, 1}}, 1, {Simulator::Dense}).amplitudes, dense.amplitudes);
+}
+
+TEST(Flat, SweepsOverManyTilesAgreeWithTheSparseEngineAtAnyThreadCount) {
+  constexpr unsigned kQubits = 19;
+  std::mt19937_64 random(4);
+  expect_dense_as_sparse(kQubits, [&](ir::Builder& b) {
+    for (unsigned i = 0; i < kQubits; ++i) b.h(q(i));
+    random_gates(b, kQubits, 300, kAllGates, random);
+  });
+}
+
+TEST(Flat, LayersOfShearsAgreeWithTheSparseEngineEvenWhereTheyAreSteep) {
+  constexpr unsigned kQubits = 19;
+  constexpr double kPi = std::numbers::pi;
+  constexpr std::array kTilts{0.7, 1.9, 2.6, 1.1, 1e-7, kPi - 1e-7, 1e-10, kPi - 1e-10};
+  std::mt19937_64 random(5);
+  expect_dense_as_sparse(kQubits, [&](ir::Builder& b) {
+    for (unsigned layer = 0; layer < 7; ++layer) {
+      for (unsigned i = 0; i < kQubits; ++i) {
+        for (const double angle : {kTilts[random() % (layer < 2 ? 4 : 8)], layer + 0.3 * i}) {
+          b.h(q(i));
+          b.phase(q(i), angle);
+        }
+      }
+      // Neighbours first, so that most gates can be done before the last qubits are touched.
+      const unsigned step = layer < 4 ? 1 : 3 * layer - 8;
+      for (unsigned i = layer % 2; i + 1 < kQubits; i += 2) {
+        b.gate(random() % 2 == 0 ? CX : CZ, q(i * step % kQubits), q((i + 1) * step % kQubits));
+      }
+    }
+  });
 }
 
 TEST(Flat, SwitchesEnginesWhenNeitherAloneWouldDo) {
