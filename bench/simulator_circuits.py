@@ -86,10 +86,10 @@ def fourier(qubits: int) -> Circuit:
     return circuit
 
 
-def random_layers(qubits: int, in_line: bool) -> Circuit:
+def random_layers(qubits: int, layers: int, in_line: bool) -> Circuit:
     name = "random, in a line" if in_line else "random, all to all"
     circuit, rng = Circuit(name, qubits, qubits, 1000), random.Random(2)
-    for layer in range(20):
+    for layer in range(layers):
         order = list(range(layer % 2, qubits)) if in_line else rng.sample(range(qubits), qubits)
         for qubit in range(qubits):
             random_u3(circuit, qubit, rng)
@@ -98,10 +98,11 @@ def random_layers(qubits: int, in_line: bool) -> Circuit:
     return circuit
 
 
-def dense_suite(corpus: Path, sizes: list[int], long: bool) -> Iterator[Circuit]:
+def dense_suite(corpus: Path, sizes: list[int], layers: int, qasmbench: bool) -> Iterator[Circuit]:
     for qubits in sizes:
-        yield from (fourier(qubits), random_layers(qubits, True), random_layers(qubits, False))
-    for name in ["knn_n25", "swap_test_n25"] if long else []:
+        yield fourier(qubits)
+        yield from (random_layers(qubits, layers, in_line) for in_line in (True, False))
+    for name in ["knn_n25", "swap_test_n25"] if qasmbench else []:
         yield read_qasm2(corpus / "qasm2" / "qasmbench" / "medium" / f"{name}.qasm", name, True)
 
 
