@@ -18,6 +18,15 @@ struct OperandBounds {
 
   /// Bounds the norm of the exact block and of the one that is built.
   double radius() const { return std::min(1.0, (norm + error) / alpha); }
+
+  /// A rough operand may have an alpha below the norm of its exact matrix. Its block is then taken
+  /// as that of an encoding with a larger alpha and error, so that the whole spectrum is within it.
+  static OperandBounds covering(double alpha, double error, double norm) {
+    constexpr double kRounding = 1e-9;
+    const double reach = std::min(norm, alpha + error);
+    if (reach <= (1 + kRounding) * alpha) return {alpha, error, std::min(norm, alpha)};
+    return {reach, error + (reach - alpha), reach};
+  }
 };
 
 /// A polynomial for a transform, with bounds in the units of the result.
@@ -46,8 +55,8 @@ class Transform : public Construction {
 
   Forecast forecast(const Precision& precision) override {
     const Forecast& operand = *precision.operands.front();
-    const OperandBounds bounds{operand.choice.alpha, operand.choice.error,
-                               std::min(operand.norm, operand.choice.alpha)};
+    const auto bounds =
+        OperandBounds::covering(operand.choice.alpha, operand.choice.error, operand.norm);
     const std::optional<Approximation> chosen =
         std::isfinite(bounds.error) ? approximation(bounds, precision.polynomial_error)
                                     : std::nullopt;
@@ -63,8 +72,8 @@ class Transform : public Construction {
 
   void write(ir::Builder& b, const ir::Choice& choice) override {
     const ir::Choice& operand = plan_of(b.module()).of(form_.operand);
-    const OperandBounds bounds{operand.alpha, operand.error,
-                               choice.parameters.empty() ? 0 : choice.parameters.back()};
+    const auto bounds = OperandBounds::covering(
+        operand.alpha, operand.error, choice.parameters.empty() ? 0 : choice.parameters.back());
     const std::optional<Approximation> chosen =
         choice.parameters.size() == 2 ? approximation(bounds, choice.parameters.front())
                                       : std::nullopt;
