@@ -142,6 +142,7 @@ Value amplify(Call& call) {
   if (call.given(2)) {
     form.max_norm =
         spectrum.upper_bound(2, -spectrum.least([](double x) { return -x; }), "the norm");
+    if (spectrum.known()) form.max_norm = std::max(*form.max_norm, form.min_norm);
   }
   form.promises = spectrum.promises();
   return cheapest_amplification(call, form);

@@ -82,7 +82,8 @@ Spectrum Spectrum::of_hermitian(const Call& call, std::size_t i) {
                "use apply_singular, or form adjoint(A) @ A");
   const std::optional<numerics::Matrix> matrix = call.ledger.host().matrix(operand);
   if (matrix) {
-    require_hermitian(*matrix, call.role(i));
+    // Where terms cancel, rounding may be all that is left of the entries.
+    if (!known_hermitian(*operand)) require_hermitian(*matrix, call.role(i));
     return {call, numerics::eigenvalues(*matrix), "eigenvalue"};
   }
   Spectrum unknown(call, {}, "eigenvalue");
@@ -130,10 +131,12 @@ double Spectrum::upper_bound(std::size_t i, double truth, std::string_view quant
 }
 
 ir::Interval Spectrum::range(std::size_t i) {
-  const ir::Interval interval{
+  ir::Interval interval{
       lower_bound(i, least([](double x) { return x; }), fmt::format("the smallest {}", kind_)),
       upper_bound(i + 1, -least([](double x) { return -x; }),
                   fmt::format("the largest {}", kind_))};
+  // Two true bounds on one value may cross by rounding.
+  if (known()) interval.high = std::max(interval.low, interval.high);
   call_.require(interval.low <= interval.high, i, "at most " + call_.role(i + 1),
                 "give the lower end first");
   return interval;
