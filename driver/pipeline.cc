@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -96,6 +97,57 @@ passes::Options fit_depth(const ir::Module& module, passes::Options options) {
   return options;
 }
 
+/// Fewer qubits make a circuit deeper, and a shallower one may need finer angles.
+passes::Options fit_limits(const ir::Module& module, passes::Options options,
+                           std::optional<std::uint64_t> max_qubits) {
+  constexpr int kRounds = 4;
+  const std::optional<double> max_depth = options.max_depth;
+  for (int round = 0; round < kRounds; ++round) {
+    options.max_depth = max_depth;
+    if (max_depth) options = fit_depth(module, options);
+    if (max_qubits) options = fit_qubits(module, options, *max_qubits);
+    if (!max_depth || !max_qubits || depth_with(module, options) <= *max_depth) return options;
+  }
+  throw InputError(fmt::format("this circuit does not fit in both {} qubits and a T depth of {}",
+                               *max_qubits, *max_depth),
+                   "raise --max-qubits or --max-depth");
+}
+
+ir::Module lower_at_level(ir::Module module, const Settings& settings,
+                          const PassObserver& observe) {
+  const bool finished = module.entry && module.figures.contains("error") &&
+                        ir::count_gates(module).gates.pending.empty();
+  passes::Options options = settings.options;
+  if (finished && !settings.level_given) options.level = 0;
+  options = fit_limits(module, options, settings.max_qubits);
+  run_passes(module, pipeline(options, settings.after), options, observe);
+  if (finished || settings.after) return module;
+  module.figures = ir::figures_of(module);
+  if (!module.plan) module.figures["error"] += options.error;
+  return module;
+}
+
+/// Whether a circuit that was given as gates has rotations, and is small enough to compile twice.
+bool has_few_rotations(const ir::Module& module) {
+  constexpr std::size_t kMostOperations = 50'000;
+  if (!module.entry || ir::goal_operand(module.goal)) return false;
+  std::size_t operations = 0;
+  bool rotates = false;
+  for (const ir::FunctionId id : ir::callees_first(module)) {
+    const ir::Body* body = module[id].body();
+    if (!body) continue;
+    operations += body->ops.size();
+    if (operations > kMostOperations) return false;
+    rotates = rotates || std::ranges::count(body->ops, ir::OpCode::Phase, &ir::Op::code) > 0;
+  }
+  return rotates;
+}
+
+double mean_t_count(const ir::Module& module) {
+  const ir::GateCounts gates = ir::count_gates(module).gates;
+  return gates.t_worst.get_d() - gates.t_skipped;
+}
+
 }  // namespace
 
 void run_passes(ir::Module& module, std::span<const std::string> names,
@@ -114,17 +166,28 @@ void run_passes(ir::Module& module, std::span<const std::string> names,
 }
 
 ir::Module lower(ir::Module module, const Settings& settings, const PassObserver& observe) {
-  const bool finished = module.entry && module.figures.contains("error") &&
-                        ir::count_gates(module).gates.pending.empty();
-  passes::Options options = settings.options;
-  if (finished && !settings.level_given) options.level = 0;
-  if (options.max_depth) options = fit_depth(module, options);
-  if (settings.max_qubits) options = fit_qubits(module, options, *settings.max_qubits);
-  run_passes(module, pipeline(options, settings.after), options, observe);
-  if (finished || settings.after) return module;
-  module.figures = ir::figures_of(module);
-  if (!module.plan) module.figures["error"] += options.error;
-  return module;
+  if (settings.options.level == 0 || !has_few_rotations(module)) {
+    return lower_at_level(std::move(module), settings, observe);
+  }
+  // The optimiser prices all rotations alike, and may part those that would have been synthesised
+  // together. Only the gates can tell whether it gained.
+  Settings trial = settings;
+  trial.after.reset();
+  ir::Module best = lower_at_level(module, trial, {});
+  trial.options.level = 0;
+  try {
+    ir::Module plain = lower_at_level(module, trial, {});
+    if (mean_t_count(plain) < mean_t_count(best)) {
+      best = std::move(plain);
+    } else {
+      trial = settings;
+    }
+  } catch (const InputError&) {
+    trial = settings;  // Only the optimiser can meet the error.
+  }
+  if (!observe && !settings.after) return best;
+  trial.after = settings.after;
+  return lower_at_level(std::move(module), trial, observe);
 }
 
 }  // namespace qlathe::driver
