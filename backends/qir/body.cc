@@ -75,6 +75,7 @@ class BodyWriter {
     write_block(frame, 0);
     phase_ += unrolled_phase_;
     put_phase_on(b_.CreateRet(b_.getInt64(0)));
+    if (!initial_resets_.empty()) function_->addFnAttr("qlathe.resets", initial_resets_);
     WrittenEntry entry{function_};
     for (const ir::Variable result : frame.function.results) {
       entry.results.push_back(frame.variables[index(result)]);
@@ -170,7 +171,10 @@ class BodyWriter {
   /// False if the base profile does without the operation.
   bool note_history(OpCode code, std::uint32_t wire) {
     History& history = histories_[wire];
-    if (code == OpCode::Reset && history == History::Untouched) return false;
+    if (code == OpCode::Reset && history == History::Untouched) {
+      initial_resets_ += (initial_resets_.empty() ? "" : ",") + std::to_string(wire);
+      return false;
+    }
     if (code == OpCode::Reset || history == History::Measured) throw BeyondBaseProfile{};
     history = code == OpCode::Measure ? History::Measured : History::InUse;
     return true;
@@ -362,6 +366,7 @@ class BodyWriter {
   Builder b_;
   std::vector<llvm::Value*> qubits_;  ///< By wire; in the entry, null until first used.
   std::vector<History> histories_;    ///< By wire, for the base profile.
+  std::string initial_resets_;        ///< The wires of those that it leaves out.
   llvm::Instruction* last_gate_ = nullptr;
   unsigned depth_ = 0;         ///< Of the branches that enclose what is being written.
   double phase_ = 0;           ///< For the next instruction.

@@ -34,6 +34,19 @@ void check_id(std::string_view noun, std::uint64_t id, std::optional<std::uint64
       fmt::format("ids start at 0; raise \"required_num_{}s\" if more are needed", noun));
 }
 
+/// The qubits that an annotated entry point resets first, which the base profile leaves unsaid.
+std::vector<std::uint64_t> annotated_resets(const llvm::Function& entry) {
+  llvm::SmallVector<llvm::StringRef> numbers;
+  entry.getFnAttribute("qlathe.resets").getValueAsString().split(numbers, ',', -1, false);
+  std::vector<std::uint64_t> qubits;
+  for (const llvm::StringRef number : numbers) {
+    if (number.getAsInteger(10, qubits.emplace_back())) {
+      throw annotation_fault(fmt::format("'{}' is not a qubit", number.str()));
+    }
+  }
+  return qubits;
+}
+
 }  // namespace
 
 Program::Program(llvm::Module& source)
@@ -78,6 +91,11 @@ void Translator::translate_entry(Program& program) {
   translator.own_qubits_ = translator.out_.function().qubit_count();
   if (!manages_qubits(program.source)) {
     translator.first_allocated_ = program.stated_qubits.value_or(0);
+  }
+  if (program.annotated) {
+    for (const std::uint64_t qubit : annotated_resets(program.entry)) {
+      translator.out_.gate(ir::OpCode::Reset, translator.qubit_at(qubit));
+    }
   }
   translator.finish_entry(translator.run_function(program.entry, {}));
 }

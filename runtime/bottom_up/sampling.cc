@@ -49,13 +49,26 @@ std::vector<ir::Complex> draw_readout(const ir::Module& module, BottomUp& simula
 ir::Module before_final_measurements(ir::Module module) {
   ir::Function& entry = module[*module.entry];
   ir::Body body = *entry.body();
-  for (std::uint32_t qubit = entry.argument_qubits(); qubit-- > 0; body.ops.pop_back()) {
-    const bool measured =
-        entry.results.size() == entry.argument_qubits() && !body.ops.empty() &&
-        body.ops.back() ==
-            ir::Op{ir::OpCode::Measure, false, {qubit, index(entry.results[qubit]), 0}};
-    if (!measured) throw bottom_up::fault_in(entry, "does not end by measuring each of its qubits");
+  // A file may copy the outcomes before it reports them, and state its phase after them.
+  std::vector<ir::Variable> outcomes = entry.results;
+  std::vector<ir::Op> phases;
+  for (std::uint32_t qubit = entry.argument_qubits(); qubit > 0; body.ops.pop_back()) {
+    const auto fault = [&] {
+      return bottom_up::fault_in(entry, "does not end by measuring each of its qubits");
+    };
+    if (body.ops.empty() || outcomes.size() != entry.argument_qubits()) throw fault();
+    const ir::Op& op = body.ops.back();
+    if (op.code == ir::OpCode::GlobalPhase) {
+      phases.push_back(op);
+    } else if (op.code == ir::OpCode::Assign &&
+               body.expression(op.expression()).kind == ir::ExprKind::Variable) {
+      std::ranges::replace(outcomes, op.variable(), body.expression(op.expression()).variable());
+    } else if (--qubit;
+               op != ir::Op{ir::OpCode::Measure, false, {qubit, index(outcomes[qubit]), 0}}) {
+      throw fault();
+    }
   }
+  body.ops.insert(body.ops.end(), phases.begin(), phases.end());
   entry.results.clear();
   module.outputs.clear();
   entry.definition = std::make_shared<const ir::Body>(std::move(body));

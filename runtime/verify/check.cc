@@ -21,6 +21,7 @@ constexpr std::uint64_t kShots = 200;
 /// For the final gates, shots are doubled up to this many while they miss about as often as
 /// allowed.
 constexpr std::uint64_t kMostShots = 3200;
+constexpr std::uint64_t kFlatRuns = 8;
 constexpr std::uint64_t kMostRuns = 200'000;
 /// A sound circuit fails each of the five looks at its shots at most this often.
 constexpr double kFalseAlarm = 2e-7;
@@ -63,6 +64,24 @@ double largest_error(const ir::Estimate& goal, std::vector<ir::Complex> wanted,
   return largest;
 }
 
+/// Whether it is a file with no functions to simulate it by.
+bool is_flat(const ir::Module& circuit) {
+  const ir::Body* body = circuit[*circuit.entry].body();
+  return !circuit.plan && body &&
+         std::ranges::count(body->ops, ir::OpCode::Call, &ir::Op::code) == 0;
+}
+
+/// Flat OpenQASM has no roles, so all of its qubits seem to be operands. The true ones come first,
+/// in a register named `sys`, unless the matrix has only one entry.
+std::size_t operand_qubits(const ir::Module& circuit, const ir::Encoding& matrix) {
+  const ir::Function& entry = circuit[*circuit.entry];
+  if (is_flat(circuit) && !entry.registers.empty()) {
+    if (entry.registers.front().name == "sys") return entry.registers.front().size;
+    if (matrix.system_qubits() == 0) return 0;
+  }
+  return entry.qubits(ir::Role::Operand).size();
+}
+
 class GoalChecker {
  public:
   GoalChecker(const ir::Module& circuit, std::uint64_t seed)
@@ -79,12 +98,13 @@ class GoalChecker {
   Finding check(const ir::Export& goal) {
     const std::map<std::string, double> figures = ir::figures_of(circuit_);
     const double alpha = figures.contains("alpha") ? figures.at("alpha") : 1;
-    const std::size_t operands = circuit_[*circuit_.entry].qubits(ir::Role::Operand).size();
+    const std::size_t operands = operand_qubits(circuit_, *goal.operand);
     if (operands != goal.operand->system_qubits()) {
       throw CheckFailure(fmt::format("the circuit has {} operand qubits, and the matrix needs {}",
                                      operands, goal.operand->system_qubits()),
                          "compare it with the output that it was compiled from");
     }
+    if (is_flat(circuit_)) return check_flat(goal, alpha);
     const auto [error, worst_input] = block_difference(simulation_, goal.operand, alpha);
     const Finding finding{error, goal.error};
     if (!is_within_budget(error, goal.error, alpha)) {
@@ -94,7 +114,26 @@ class GoalChecker {
     return finding;
   }
 
+  /// Gate by gate, on a few runs if it measures.
+  Finding check_flat(const ir::Export& goal, double alpha) {
+    const bool measures = ir::count_gates(circuit_).gates.measurements > 0;
+    Finding finding{0, goal.error};
+    for (std::uint64_t run = 0; run < (measures ? kFlatRuns : 1); ++run) {
+      const double error = flat_block_error(circuit_, goal.operand, alpha, seed_ * kFlatRuns + run);
+      if (!is_within_budget(error, goal.error, alpha)) {
+        fail(
+            fmt::format("the block is off by {:.3g}, and the budget is {:.3g}", error, goal.error));
+      }
+      finding.measured = std::max(finding.measured, error);
+    }
+    if (measures) simulation_.note_sampled(std::nullopt);
+    return finding;
+  }
+
   Finding check(const ir::Estimate& goal) {
+    if (is_flat(circuit_) && ir::count_gates(circuit_).gates.t_worst > 0) {
+      throw TooLarge("a readout is simulated by its functions, and this file is flat");
+    }
     const std::vector<ir::Complex> exact = reference_values(goal);
     if (exact.empty()) throw TooLarge("its reference value is too dear to work out classically");
     const std::uint64_t runs = ir::repetitions_of(circuit_);
