@@ -13,6 +13,20 @@
 #include "passes/memory/rotation_tree.h"
 
 namespace qlathe::passes {
+namespace {
+
+/// Eighths of a turn are written as gates. Only so can the runtime see, before the adders are
+/// lowered, that the signs of a Hermitian table cancel when it runs twice.
+void write_word_phase(ir::Builder& b, ir::QubitSpan word) {
+  if (word.size() > ir::kCoarsePhaseBits) {
+    return b.call(phase_adder(b.module(), word.size(), false), {word});
+  }
+  b.gate(ir::OpCode::T, word[0]);
+  b.gate(ir::OpCode::S, word[1]);
+  b.gate(ir::OpCode::Z, word[2]);
+}
+
+}  // namespace
 
 PauliTable::PauliTable(std::span<const ir::PauliTerm> terms, unsigned qubits, unsigned bits,
                        bool controlled) {
@@ -53,8 +67,7 @@ void PauliTable::write(ir::Builder& b, std::optional<ir::Qubit> control, ir::Qub
   ir::Qubits inputs(index.begin(), index.end());
   if (control) inputs.insert(inputs.begin(), *control);
   logic_.emit(b, inputs, word_, options, [&](const Logic::Computed& wires) {
-    b.call(phase_adder(b.module(), phase_bits_, false),
-           {wires.qubits(std::span(word_).first(phase_bits_))});
+    write_word_phase(b, wires.qubits(std::span(word_).first(phase_bits_)));
     const std::size_t qubits = (word_.size() - phase_bits_) / 2;
     for (std::size_t k = 0; k < qubits; ++k) {
       const Parity& z = word_[phase_bits_ + k];

@@ -110,7 +110,8 @@ bool plan_readout(const ir::Estimate& goal, double allowance, double query_t_cou
     readout.angle_bits = std::max(readout.angle_bits, gradient_phase_bits(readout, values));
   }
   plan.catalyst_qubits = std::max(plan.catalyst_qubits, readout.angle_bits - ir::kCoarsePhaseBits);
-  plan.catalyst_error = minor / std::sqrt(plan.catalyst_qubits);
+  // The gap of the gradient may not exceed the chance of failure, even where it is only a bias.
+  plan.catalyst_error = std::min(minor, failure / 2) / std::sqrt(plan.catalyst_qubits);
   plan.ledger.push_back({"estimation", allowance});
   return readout.angle_bits <= 52;
 }

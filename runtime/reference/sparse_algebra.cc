@@ -133,4 +133,24 @@ SparseVector sparse_times(const ir::Blocks& form, const SparseApplication& to) {
   return result;
 }
 
+SparseVector sparse_times(const ir::PartialTrace& form, const SparseApplication& to) {
+  to.spend(form.traced);
+  SparseVector result;
+  for (std::uint64_t digit = 0; digit < form.traced; ++digit) {
+    SparseVector whole;
+    for (const auto& [index, value] : to.vector) {
+      whole[(index / form.inner * form.traced + digit) * form.inner + index % form.inner] = value;
+    }
+    for (std::size_t i = 0, count = form.operands.size(); i < count; ++i) {
+      whole = to.apply(form.operands[to.adjoint ? i : count - 1 - i], whole);
+    }
+    for (const auto& [index, value] : whole) {
+      const std::uint64_t upper = index / form.inner;
+      if (upper % form.traced != digit) continue;
+      result[upper / form.traced * form.inner + index % form.inner] += value;
+    }
+  }
+  return result;
+}
+
 }  // namespace qlathe::runtime

@@ -22,5 +22,6 @@ SparseVector sparse_times(const ir::Kron& form, const SparseApplication& to);
 SparseVector sparse_times(const ir::Placed& form, const SparseApplication& to);
 SparseVector sparse_times(const ir::Controlled& form, const SparseApplication& to);
 SparseVector sparse_times(const ir::Blocks& form, const SparseApplication& to);
+SparseVector sparse_times(const ir::PartialTrace& form, const SparseApplication& to);
 
 }  // namespace qlathe::runtime
