@@ -12,18 +12,11 @@ NormTree::NormTree(std::vector<double> entries)
   nodes_.insert(nodes_.begin(), power_of_two(depth_), 0);
   nodes_.resize(power_of_two(depth_ + 1));
   for (unsigned depth = depth_; depth-- > 0;) {
-    for (std::size_t index = 0; index < power_of_two(depth); ++index) refresh(depth, index);
+    for (std::size_t index = 0; index < power_of_two(depth); ++index) {
+      nodes_[power_of_two(depth) + index] =
+          std::hypot(node(depth + 1, index), node(depth + 1, index + power_of_two(depth)));
+    }
   }
-}
-
-void NormTree::refresh(unsigned depth, std::size_t index) {
-  nodes_[power_of_two(depth) + index] =
-      std::hypot(node(depth + 1, index), node(depth + 1, index + power_of_two(depth)));
-}
-
-void NormTree::set(std::size_t index, double entry) {
-  nodes_.at(power_of_two(depth_) + index) = entry;
-  for (unsigned depth = depth_; depth-- > 0;) refresh(depth, index & low_mask(depth));
 }
 
 std::size_t NormTree::sample(double draw) const {

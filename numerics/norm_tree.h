@@ -18,15 +18,11 @@ class NormTree {
   double node(unsigned depth, std::size_t index) const {
     return nodes_[(std::size_t{1} << depth) + index];
   }
-  /// Changes one entry, in logarithmic time.
-  void set(std::size_t index, double entry);
   /// For `draw` uniform in [0, 1), gives each index with probability in proportion to the square of
   /// its entry, in logarithmic time. The vector must not be 0.
   std::size_t sample(double draw) const;
 
  private:
-  void refresh(unsigned depth, std::size_t index);
-
   unsigned depth_;
   std::vector<double> nodes_;
 };

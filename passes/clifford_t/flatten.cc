@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "passes/clifford_t/angles.h"
+#include "passes/paste.h"
 
 namespace qlathe::passes::clifford_t {
 namespace {
@@ -15,19 +16,6 @@ bool is_small(const ir::Function& function) {
          function.qubit_count() == function.argument_qubits() &&
          std::ranges::all_of(body->ops,
                              [](const ir::Op& op) { return op.code <= ir::OpCode::GlobalPhase; });
-}
-
-void copy_gates(ir::Builder& b, const ir::Body& callee, ir::QubitSpan qubits) {
-  for (ir::Op op : callee.ops) {
-    for (unsigned i = 0; i < info(op.code).qubits; ++i) op.fields[i] = index(qubits[op.fields[i]]);
-    if (ir::is_fixed_gate(op.code)) {
-      b.append(op);
-    } else {
-      const auto [angle, error] = callee.rotation(op);
-      b.phase(op.code == ir::OpCode::Phase ? std::optional(op.qubit(0)) : std::nullopt, angle,
-              error);
-    }
-  }
 }
 
 }  // namespace
@@ -47,8 +35,8 @@ void flatten_small_calls(ir::Module& module) {
       ir::Builder b(module, id);
       for (const ir::Op& op : body->ops) {
         if (calls_small(op)) {
-          const ir::Call& call = body->call(op);
-          copy_gates(b, *module[call.callee].body(), body->qubits(call));
+          const ir::QubitSpan qubits = body->qubits(body->call(op));
+          paste(b, module, body->call(op).callee, {qubits.begin(), qubits.end()});
         } else {
           b.append(op);
         }

@@ -8,13 +8,12 @@
 #include <limits>
 #include <unordered_map>
 
+#include "ir/forms/uniform.h"
 #include "passes/encoding/gates.h"
 #include "support/error.h"
 
 namespace qlathe::passes {
 namespace {
-
-using ir::kFormNames;
 
 constexpr int kFinestLevel = 52 * kLevelsPerBit;
 /// In a larger graph all encodings of a kind share their knobs, so that the search stays short.
@@ -48,11 +47,12 @@ Model::Model(const ir::EncodingRef& root, bool controlled, const Options& option
   const std::vector<ir::EncodingRef> order = ir::post_order(root);
   forecasts_.resize(order.size());
   std::unordered_map<const ir::Encoding*, std::size_t> positions;
-  std::array<unsigned, kFormNames.size()> seen{};
+  std::unordered_map<std::string_view, unsigned> seen;
   for (const ir::EncodingRef& encoding : order) {
     positions[encoding.get()] = nodes_.size();
-    const std::size_t kind = encoding->form.index();
-    Node& node = nodes_.emplace_back(Node{fmt::format("{}_{}", kFormNames[kind], seen[kind]++)});
+    const std::string_view kind =
+        ir::is_uniform_state(*encoding) ? "uniform" : ir::kFormNames[encoding->form.index()];
+    Node& node = nodes_.emplace_back(Node{fmt::format("{}_{}", kind, seen[kind]++)});
     for (const ir::EncodingRef& operand : ir::operands(*encoding)) {
       node.operands.push_back(positions.at(operand.get()));
     }
@@ -66,7 +66,7 @@ Model::Model(const ir::EncodingRef& root, bool controlled, const Options& option
       std::erase_if(node.constructions, [&](const auto& c) { return is_tabled(c) != tabled; });
     }
     node.forced = named_method(*encoding, node.constructions);
-    add_knobs(node, shares_knobs() ? fmt::format("every {}", kFormNames[kind]) : node.name);
+    add_knobs(node, shares_knobs() ? fmt::format("every {}", kind) : node.name);
   }
 }
 
