@@ -1,0 +1,1 @@
+"""Seeded random programs and circuits, each with a value that owes nothing to qlathe."""
