@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "support/error.h"
@@ -83,8 +84,10 @@ void mirror_adjoints(Module& module) {
     if (!gates) continue;
     Body body{{}, gates->rotations, gates->calls, gates->call_qubits, gates->expressions};
     body.ops = mirrored(module, body, gates->ops);
-    for (const Register& reg : original.registers) {
-      if (reg.role == Role::Scratch) function.registers.push_back(reg);
+    for (Register reg : original.registers) {
+      if (reg.role != Role::Scratch) continue;
+      while (std::ranges::count(function.registers, reg.name, &Register::name) > 0) reg.name += '_';
+      function.registers.push_back(std::move(reg));
     }
     function.variables = original.variables;
     function.shortcut = original.shortcut;

@@ -237,7 +237,8 @@ class EdgeListReader {
 
   void refuse_matrix(const std::vector<Fields>& rows) const {
     const auto is_bit = [](const std::string& field) {
-      return std::abs(vertex_number(field).value_or(-1) * 2 - 1) == 1;
+      const std::optional<std::int64_t> number = vertex_number(field);
+      return number == 0 || number == 1;
     };
     const bool square = rows.size() > 2 && std::ranges::all_of(rows, [&](const Fields& row) {
                           return row.size() == rows.size() && std::ranges::all_of(row, is_bit);

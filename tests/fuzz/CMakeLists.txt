@@ -1,13 +1,15 @@
-# sandbox.cc stands in for qlathe::read_file, whose symbol this is.
-set(read_file _ZN6qlathe9read_fileERKNSt10filesystem7__cxx114pathE)
+# sandbox.cc stands in for the functions of support/files.h, whose symbols these are.
+set(read_file _ZN6qlathe9read_fileERKNSt10filesystem7__cxx114pathEm)
+set(read_bytes _ZN6qlathe10read_bytesERKNSt10filesystem7__cxx114pathE)
 
 function(qlathe_fuzz_program name)
   set(sources ${ARGN} mutate.cc sandbox.cc seeds.cc targets.cc)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE ..)
-  target_compile_definitions(${name} PRIVATE QLATHE_READ_FILE="${read_file}")
-  target_link_options(${name} PRIVATE -Wl,--wrap=${read_file})
+  target_compile_definitions(${name} PRIVATE
+    QLATHE_READ_FILE="${read_file}" QLATHE_READ_BYTES="${read_bytes}")
+  target_link_options(${name} PRIVATE -Wl,--wrap=${read_file},--wrap=${read_bytes})
   target_link_libraries(${name} PRIVATE TBB::tbb z)
   qlathe_warnings(${name})
   qlathe_unity(${name})

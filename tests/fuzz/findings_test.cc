@@ -33,6 +33,17 @@ TEST(Findings, ALineOfAProgramEndsInsideACharacter) {
   }
 }
 
+TEST(Findings, AVertexHasTheLeastNumber) {
+  EXPECT_EQ(outcome("data", "-9223372036854775808 1 5\n1 2 5\n2 3 5\n"), "accepted");
+}
+
+TEST(Findings, AnAdjointNamesARegisterLikeTheScratchOfItsOriginal) {
+  EXPECT_EQ(outcome("ir", R"(qlathe-ir 1
+    function @f { register q[1] operand register w[1] scratch undone_by @g gates { t q } }
+    function @g { register w[1] operand undone_by @f adjoint })"),
+            "accepted");
+}
+
 TEST(Findings, ANumberedNameIsOneThatLlvmReserves) {
   for (const char* line : {"%a = add i64 %4294967295, 1", "br label %9223372036854775807",
                            "4294967294:", "call void @4294967295()"}) {

@@ -1,6 +1,6 @@
 // The entry points for libFuzzer. scripts/fuzz builds and runs them:
 //   fuzzer --target=NAME --seeds=FOLDER   writes the seeds there, and the dictionary to FOLDER.dict
-//   fuzzer --target=NAME [libFuzzer's arguments]
+//   fuzzer --target=NAME [--keep=valid] [libFuzzer's arguments]
 
 #include <fmt/core.h>
 #include <tbb/global_control.h>
@@ -22,6 +22,8 @@ namespace fuzz = qlathe::fuzz;
 
 const fuzz::Target* target = nullptr;
 std::vector<std::string> words;
+/// Edits of refused inputs seldom get past the parser, so leaving those out reaches deeper.
+bool keeps_refused = true;
 
 /// libFuzzer ignores arguments that start with two dashes.
 std::string flag(std::span<char*> arguments, std::string_view name) {
@@ -67,6 +69,7 @@ int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const std::span arguments(*argv, *argc);
   target = &fuzz::find_target(flag(arguments, "--target="));
   words = fuzz::dictionary(target->name);
+  keeps_refused = flag(arguments, "--keep=") != "valid";
   if (const std::string folder = flag(arguments, "--seeds="); !folder.empty()) {
     write_seeds(folder);
     std::exit(0);
@@ -76,7 +79,10 @@ int LLVMFuzzerInitialize(int* argc, char*** argv) {
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   // An input that runs until it is interrupted is kept out of the corpus, which it would slow.
-  return fuzz::check(*target, as_text(data, size)) == fuzz::Verdict::Interrupted ? -1 : 0;
+  const fuzz::Verdict verdict = fuzz::check(*target, as_text(data, size));
+  const bool keeps =
+      verdict == fuzz::Verdict::Accepted || (verdict == fuzz::Verdict::Refused && keeps_refused);
+  return keeps ? 0 : -1;
 }
 
 std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t capacity,

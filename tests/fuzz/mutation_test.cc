@@ -48,6 +48,7 @@ TEST(Sandbox, IsAllThatAProgramCanRead) {
   EXPECT_EQ(check(qla, reading(outside)), Verdict::Refused);
   EXPECT_EQ(check(qla, reading("../" + std::filesystem::path(outside).filename().string())),
             Verdict::Refused);
+  EXPECT_EQ(check(qla, "let g = read_graph(\"" + outside + "\")\noutput y = 1"), Verdict::Refused);
   write_file(outside, "qubit q;\n");
   EXPECT_EQ(check(find_target("qasm"), "include \"" + outside + "\";"), Verdict::Refused);
   std::filesystem::remove(outside);

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "support/buffer.h"
 #include "support/error.h"
 
 namespace qlathe::fuzz {
@@ -41,6 +42,13 @@ struct SandboxFolder {
   fs::path path;
 };
 
+void require_inside(const fs::path& path) {
+  // The folder holds no links. The system takes a path up to its first NUL.
+  const std::string plain = fs::path(path.c_str()).lexically_normal();
+  if (plain.starts_with(sandbox().string() + '/')) return;
+  throw InputError("this file is outside the sandbox", "name a file inside it");
+}
+
 }  // namespace
 
 const fs::path& sandbox() {
@@ -55,20 +63,24 @@ std::string contents(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, const std::string& bytes) {
+  fs::remove(path);  // Writing over a file would wait for the disk.
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
-// The linker sends each call of read_file to confined_read: see CMakeLists.txt.
-std::string unconfined_read(const fs::path& path) asm("__real_" QLATHE_READ_FILE);
-std::string confined_read(const fs::path& path) asm("__wrap_" QLATHE_READ_FILE);
+// The linker sends each call of read_file and read_bytes here: see CMakeLists.txt.
+std::string real_read_file(const fs::path& path, std::size_t limit) asm("__real_" QLATHE_READ_FILE);
+std::string safe_read_file(const fs::path& path, std::size_t limit) asm("__wrap_" QLATHE_READ_FILE);
+Buffer<char> real_read_bytes(const fs::path& path) asm("__real_" QLATHE_READ_BYTES);
+Buffer<char> safe_read_bytes(const fs::path& path) asm("__wrap_" QLATHE_READ_BYTES);
 
-std::string confined_read(const fs::path& path) {
-  // The folder holds no links. The system takes a path up to its first NUL.
-  const std::string plain = fs::path(path.c_str()).lexically_normal();
-  if (!plain.starts_with(sandbox().string() + '/')) {
-    throw InputError("this file is outside the sandbox", "name a file inside it");
-  }
-  return unconfined_read(path);
+std::string safe_read_file(const fs::path& path, std::size_t limit) {
+  require_inside(path);
+  return real_read_file(path, limit);
+}
+
+Buffer<char> safe_read_bytes(const fs::path& path) {
+  require_inside(path);
+  return real_read_bytes(path);
 }
 
 }  // namespace qlathe::fuzz

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-/// In a program that is linked with sandbox.cc, qlathe::read_file refuses every file outside one
+/// In a program that is linked with sandbox.cc, support/files.h refuses every file outside one
 /// scratch folder. So a fuzzed `read`, `import` or `include` reaches nothing else.
 namespace qlathe::fuzz {
 

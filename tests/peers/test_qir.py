@@ -4,11 +4,13 @@ import math
 import os
 import random
 import re
+import subprocess
 from collections import Counter
 
 import pyqir
 import pytest
 import qirrunner
+from conftest import ROOT
 from qir_programs import random_program
 
 SHOTS = 400
@@ -222,11 +224,12 @@ def test_damaged_bitcode_is_read_or_gets_a_message(qlathe, shared, tmp_path):
         qlathe("compile", source, "-O0", "-o", path)
         originals.append(path.read_bytes())
     statuses = Counter()
+    command = [ROOT / "build" / "qlathe", "opt", path, "--passes", "mirror"]
     for seed in range(int(os.environ.get("QLATHE_BITCODE_TRIALS", "100"))):
         path.write_bytes(damaged(originals[seed % len(originals)], random.Random(seed)))
-        result = qlathe.attempt("opt", path, "--passes", "mirror")
+        result = subprocess.run(command, capture_output=True, timeout=60, check=False)
         assert result.returncode in (0, 2), (seed, result.stderr)
-        assert result.returncode == 0 or "error: " in result.stderr, (seed, result.stderr)
+        assert result.returncode == 0 or b"error: " in result.stderr, (seed, result.stderr)
         statuses[result.returncode] += 1
     print(statuses)
     assert statuses[2] > statuses[0]
