@@ -21,7 +21,7 @@ namespace {
 using ir::Qubit;
 using ir::QubitSpan;
 
-constexpr std::uint64_t kMaxSolvedDegree = 2'000'000;
+constexpr std::uint64_t kMaxSolvedDegree = 16'000'000;
 constexpr std::uint64_t kMaxDegreeSolvedForCounts = 20'000;
 constexpr std::uint64_t kMaxGeneralizedDegreeSolvedForCounts = 2'000;
 

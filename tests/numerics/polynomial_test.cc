@@ -52,12 +52,12 @@ std::vector<double> scaled_series(const InversePolynomial& polynomial) {
 TEST(Fft, MatchesTheDefiningSum) {
   std::mt19937 random(1);
   std::normal_distribution<double> normal;
-  for (const std::size_t size : {1, 2, 8, 512, 1 << 14, 1 << 15}) {
+  for (std::size_t size = 1; size <= 1 << 16; size *= 2) {
     std::vector<Complex> values(size);
     for (Complex& value : values) value = {normal(random), normal(random)};
     const std::vector<Complex> spectrum = fft(values);
     const std::vector<Complex> back = inverse_fft(spectrum);
-    for (const std::size_t k : {std::size_t{0}, size / 3, size - 1}) {
+    for (const std::size_t k : {std::size_t{0}, size / 3, 5 * size / 7, size - 1}) {
       Complex sum = 0;
       for (std::size_t j = 0; j < size; ++j) {
         sum += values[j] * std::polar(1.0, -2 * pi * double(j * k % size) / double(size));
