@@ -1,6 +1,7 @@
 #include "ir/depth.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 namespace qlathe::ir {
@@ -8,6 +9,7 @@ namespace {
 
 constexpr double kUnrolledCircuit = 4e6;
 constexpr double kUnrolledCall = 64;
+constexpr std::uint64_t kTurnsToLeap = 3;
 
 /// `Level` is a machine word where the T count allows it.
 template <class Level>
@@ -115,13 +117,53 @@ class DepthMeter {
     return level;
   }
 
+  /// Takes two of a loop's turns, and leaps over the rest if each would move every level as far as
+  /// these did. A turn is a convex function of the levels, so if the last turn does that too, then
+  /// all between do. Returns the turns that are left.
+  template <class Turn>
+  static std::uint64_t try_to_leap(Frame& frame, Clock& clock, std::uint64_t left,
+                                   const Turn& turn) {
+    const auto levels = [&] {
+      std::vector<Level> all = clock.wires;
+      all.insert(all.end(), frame.variables.begin(), frame.variables.end());
+      return all;
+    };
+    const auto set_levels = [&](const std::vector<Level>& all) {
+      std::copy_n(all.begin(), clock.wires.size(), clock.wires.begin());
+      std::copy_n(all.rbegin(), frame.variables.size(), frame.variables.rbegin());
+    };
+    const std::vector<Level> start = levels();
+    turn();
+    const std::vector<Level> first = levels();
+    turn();
+    const std::vector<Level> second = levels();
+    const auto after = [&](std::uint64_t turns) {
+      std::vector<Level> all = start;
+      for (std::size_t i = 0; i < all.size(); ++i) all[i] += (first[i] - start[i]) * turns;
+      return all;
+    };
+    if (!std::ranges::equal(start, first, std::less_equal()) || second != after(2)) return left - 2;
+    set_levels(after(left - 1));
+    turn();
+    if (levels() == after(left)) return 0;
+    set_levels(second);
+    return left - 2;
+  }
+
   void advance_block(Frame& frame, std::size_t opener, std::size_t close, const Level& floor,
                      Clock& clock) {
     const Op& op = frame.body->ops[opener];
     if (has_condition(op.code)) {
       advance(frame, opener + 1, close, std::max(floor, ready(frame, op.expression())), clock);
     } else if (clock.unroll) {
-      for (std::uint64_t n = runs(op); n > 0; --n) advance(frame, opener + 1, close, floor, clock);
+      const auto turn = [&] { advance(frame, opener + 1, close, floor, clock); };
+      const bool is_long = runs(op) > kTurnsToLeap && unrolled_size(*frame.body, opener + 1, close) >
+                                                          clock.wires.size() + frame.variables.size();
+      std::uint64_t left = runs(op);
+      for (std::uint64_t wait = 0; left > 0; wait = 2 * wait + 1) {
+        if (is_long && left > kTurnsToLeap) left = try_to_leap(frame, clock, left, turn);
+        for (std::uint64_t n = 0; n < wait && left > 0; ++n, --left) turn();
+      }
     } else if (runs(op) > 0) {
       const Level start = std::max(floor, clock.latest());
       advance(frame, opener + 1, close, start, clock);

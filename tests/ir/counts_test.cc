@@ -99,6 +99,11 @@ TEST(Depth, FollowsQubitsAndMeasurements) {
   EXPECT_EQ(depth("t q[0] cx q[0], q[1] t q[1] t q[2]"), 2);
   EXPECT_EQ(depth("t q[0] t q[0] measure q[0] into m if m { t q[1] }"), 3);
   EXPECT_EQ(depth("repeat 10 { t q[0] } repeat 10 { t q[1] }"), 10);
+  const std::string idle = "h q[2] h q[2] h q[2] h q[2] h q[2] h q[2] ";
+  EXPECT_EQ(depth(("repeat 1000 { t q[0] t q[0] t q[1] " + idle + "} t q[1]").c_str()), 2000);
+  // The measured qubit overtakes the other only in the 51st turn.
+  const std::string late = "repeat 100 { t q[0] t q[0] measure q[0] into m if m { h q[1] } " + idle;
+  EXPECT_EQ(depth(("repeat 100 { t q[1] } " + late + "} t q[1]").c_str()), 201);
 }
 
 TEST(Depth, IsThatOfARunInWhichEveryConditionHolds) {
