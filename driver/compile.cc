@@ -4,18 +4,20 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 
 #include "backends/qasm/writer.h"
 #include "backends/qir/writer.h"
 #include "driver/outputs.h"
 #include "ir/text/print.h"
 #include "support/output_file.h"
+#include "support/parallel.h"
 
 namespace qlathe::driver {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t kMostOpenFiles = 64;
 
 struct Format {
   std::string_view name;
@@ -88,19 +90,19 @@ std::vector<fs::path> compile(const Job& job, const Settings& settings,
   const bool folder = !path.has_filename() || fs::is_directory(path, fault);
   if (!folder) only_circuit(job);
   std::vector<fs::path> paths;
-  std::vector<ir::Module> modules;
   for (const Circuit& circuit : job.circuits) {
     paths.push_back(folder ? path / (circuit.module.name + std::string(format.extension)) : path);
     refuse_to_overwrite(job.files_read, paths.back());
-    modules.push_back(lower(circuit, settings));
   }
-  // A folder that cannot be made is reported, with its cause, by the first file.
-  if (folder) fs::create_directories(path, fault);
-  std::deque<OutputFile> files;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    format.write(modules[i], settings, files.emplace_back(paths[i]).stream());
-  }
-  for (OutputFile& file : files) file.commit();
+  std::vector<std::optional<OutputFile>> files(paths.size());
+  for_each_index(paths.size(), [&](std::size_t i) {
+    const ir::Module module = lower(job.circuits[i], settings);
+    // A folder that cannot be made is reported, with its cause, by the first file.
+    if (std::error_code ignored; folder) fs::create_directories(path, ignored);
+    format.write(module, settings, files[i].emplace(paths[i]).stream());
+    if (i >= kMostOpenFiles) files[i]->close();
+  });
+  for (std::optional<OutputFile>& file : files) file->commit();
   return paths;
 }
 

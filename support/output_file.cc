@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <charconv>
 #include <optional>
@@ -13,6 +12,7 @@
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "support/error.h"
 
@@ -79,13 +79,19 @@ class OutputFile::Sink : public std::streambuf {
     }
   }
 
-  void commit() {
+  void close() {
     sync();
     if (replaces_) {
       checked(::fsync(descriptor_));
       if (temporary_.empty()) name_temporary();
     }
     checked(::close(std::exchange(descriptor_, -1)));
+    setp(nullptr, nullptr);
+    buffer_ = std::vector<char>();
+  }
+
+  void commit() {
+    if (!buffer_.empty()) close();
     if (!replaces_) return;
     checked(::rename(temporary_.c_str(), target_.c_str()));
     temporary_.clear();
@@ -163,7 +169,7 @@ class OutputFile::Sink : public std::streambuf {
   bool replaces_ = false;
   int descriptor_ = -1;
   int fault_ = 0;  ///< After a failed write, the file can never be committed.
-  std::array<char, 1 << 18> buffer_{};
+  std::vector<char> buffer_ = std::vector<char>(1 << 18);  ///< Empty once the file is closed.
 };
 
 OutputFile::OutputFile(const fs::path& path)
@@ -173,6 +179,12 @@ OutputFile::OutputFile(const fs::path& path)
 }
 
 OutputFile::~OutputFile() = default;
+
+void OutputFile::close() {
+  sink_->close();
+  stream_.exceptions(std::ios::goodbit);
+  stream_.setstate(std::ios::badbit);
+}
 
 void OutputFile::commit() { sink_->commit(); }
 

@@ -20,6 +20,9 @@ class OutputFile {
 
   /// A write that fails throws.
   std::ostream& stream() { return stream_; }
+  /// Ends the writing and frees the descriptor, for a job with very many files. A kill may then
+  /// leave the temporary behind.
+  void close();
   void commit();
 
  private:
