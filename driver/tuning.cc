@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <map>
 #include <numeric>
 
@@ -39,13 +40,30 @@ bool has_choices(const ir::Module& source) {
 }
 
 /// Lowers those of these circuits that are not yet lowered.
-void lower_missing(const Job& job, std::span<const std::size_t> circuits, Tuning& tuning) {
+void lower_missing(const Job& job, std::span<const std::size_t> circuits, Tuning& tuning,
+                   const PassObserver& observe = {}) {
   tuning.modules.resize(job.circuits.size());
   for_each_index(circuits.size(), [&](std::size_t i) {
     ir::Module& module = tuning.modules[circuits[i]];
-    if (!module.entry) module = lower(job.circuits[circuits[i]], tuning.settings);
+    if (!module.entry) module = lower(job.circuits[circuits[i]], tuning.settings, observe);
     backends::require_clifford_t(module);
   });
+}
+
+/// The same, but gives up as soon as the lookups of one have made it vast.
+bool lower_unless_vast(const Job& job, std::span<const std::size_t> circuits, Tuning& tuning) {
+  struct Vast : std::exception {};
+  try {
+    lower_missing(job, circuits, tuning, [](std::string_view pass, const ir::Module& module) {
+      if (pass == "memory" && module.plan &&
+          ir::total_qubits(module)[index(*module.entry)] > kVastQubits) {
+        throw Vast();
+      }
+    });
+  } catch (const Vast&) {
+    return false;
+  }
+  return true;
 }
 
 /// The circuits among which the dearest is sought, and how many runs of the job each stands for.
@@ -168,16 +186,12 @@ Tuning tune(const Job& job, Settings settings, const surface::Hardware& hardware
   std::vector<std::size_t> circuits;
   circuits.reserve(job.circuits.size());
   for (const auto& [circuit, instances] : candidates) circuits.push_back(circuit);
-  lower_missing(job, circuits, first);
-  const auto is_vast = [](const ir::Module& module) {
-    return module.plan && ir::total_qubits(module)[index(*module.entry)] > kVastQubits;
-  };
   if (constructions && first.settings.options.lookup_scratch > kVastScratch &&
-      std::ranges::any_of(first.modules, is_vast)) {
+      !lower_unless_vast(job, circuits, first)) {
     first.settings.options.lookup_scratch = kVastScratch;
     first.modules.clear();
-    lower_missing(job, circuits, first);
   }
+  lower_missing(job, circuits, first);
   std::size_t dearest = 0;
   double most = 0;
   double total = 0;

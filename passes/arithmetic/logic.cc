@@ -20,7 +20,13 @@ constexpr std::size_t kMaxProductAddressBits = 4;
 }  // namespace
 
 struct Logic::Load {
-  LookupTable table;
+  /// Loads of equal words share one, and with it their function.
+  struct Table {
+    Words words;
+    LookupTable table{words};
+  };
+
+  std::shared_ptr<const Table> shared;
   Parities operands;  ///< The control, if there is one, and the address.
   bool controlled;
   std::uint32_t first_wire;
@@ -112,8 +118,13 @@ Parities Logic::read(std::vector<std::uint64_t> words, const Parities& address, 
   Parities operands = address;
   if (!control.is(true)) operands.insert(operands.begin(), control);
   operands = separate(operands);
+  const auto alike = std::ranges::find_if(
+      wires_, [&](const Wire& wire) { return wire.load && wire.load->shared->words == words; });
+  auto shared = alike != wires_.end()
+                    ? alike->load->shared
+                    : std::make_shared<const Load::Table>(Load::Table{std::move(words)});
   const auto load = std::make_shared<const Load>(
-      Load{LookupTable(std::move(words)), std::move(operands), !control.is(true),
+      Load{std::move(shared), std::move(operands), !control.is(true),
            static_cast<std::uint32_t>(wires_.size()), static_cast<unsigned>(std::bit_width(used))});
   for (unsigned k = 0; k < load->bits; ++k) {
     const Parity value = push({.load = load});
@@ -141,7 +152,7 @@ std::vector<bool> Logic::needed(std::span<const Parity> wanted) const {
 
 double Logic::t_count(std::uint32_t wire, const Options& options) const {
   if (const Load* load = wires_[wire].load.get(); load && load->first_wire == wire) {
-    return load->table.load_and_unload({load->controlled}, options).t_count;
+    return load->shared->table.load_and_unload({load->controlled}, options).t_count;
   }
   return t_count_of(wires_[wire].a.is_constant() ? 0 : 1, 0, options.unitary);
 }
@@ -194,14 +205,14 @@ void Logic::emit(ir::Builder& b, ir::QubitSpan inputs, std::span<const Parity> w
   qubits.assign(inputs.begin(), inputs.end());
   qubits.resize(wires_.size());
   std::vector<bool> held(wires_.size());
-  std::map<std::uint32_t, ir::FunctionId> loads;
+  std::map<std::pair<const Load::Table*, bool>, ir::FunctionId> loads;
   const auto write = [&](std::uint32_t i, ir::QubitSpan own, bool erases) {
     const auto& [left, right, plus, load] = wires_[i];
     if (load) {
-      const auto [known, fresh] = loads.try_emplace(i);
+      const auto [known, fresh] = loads.try_emplace({load->shared.get(), load->controlled});
       if (fresh) {
-        known->second = load->table.define_load(b.module(), b.function().name + "_table",
-                                                load->controlled, load->bits, options);
+        known->second = load->shared->table.define_load(b.module(), b.function().name + "_table",
+                                                        load->controlled, load->bits, options);
       }
       return b.call(erases ? ir::adjoint_of(b.module(), known->second) : known->second,
                     {computed.qubits(load->operands), own});
