@@ -5,6 +5,7 @@
 #include <bit>
 #include <limits>
 
+#include "driver/simulation_guard.h"
 #include "numerics/linear_algebra.h"
 #include "passes/encoding/gates.h"
 #include "runtime/bottom_up/sampling.h"
@@ -59,6 +60,7 @@ RepeatedReadout::RepeatedReadout(const ir::Module& first, const Settings& settin
   const ir::Module compiled =
       lower_repeat(first, settings, [&](std::string_view pass, const ir::Module& module) {
         if (pass == "estimation") estimator = module;
+        refuse_early(settings)(pass, module);
       });
   if (!estimator || !find_subject(compiled, proofs)) return;
   law_ = runtime::ReadoutLaw::of(*estimator, subject_of(ir::goal_operand(compiled.goal)));

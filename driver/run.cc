@@ -12,6 +12,7 @@
 #include "driver/checkpoint.h"
 #include "driver/host.h"
 #include "driver/repeats.h"
+#include "driver/simulation_guard.h"
 #include "ir/figures.h"
 #include "runtime/bottom_up/proofs.h"
 #include "runtime/bottom_up/sampling.h"
@@ -82,7 +83,7 @@ class SimulatingHost : public ReferenceHost {
       if (shape && !settings_.flat) return draw_repeat(readout, *shape, seed_for(key));
       const ir::Module module = module_for(readout);
       const ir::Module compiled =
-          shape ? lower_repeat(module, settings_) : lower(module, settings_);
+          shape ? lower_repeat(module, settings_, guard_) : lower(module, settings_, guard_);
       return with_reference(readout, draw(compiled, seed_for(key)).front());
     } catch (const TooLarge& error) {
       const std::string& why = skipped_[key] = skipped_note(module_for(readout), error);
@@ -97,7 +98,7 @@ class SimulatingHost : public ReferenceHost {
     const ir::Module module = module_for(readout);
     try {
       for (std::size_t i = 0;
-           const ir::Complex value : draw(lower(module, settings_), seed_for(key))) {
+           const ir::Complex value : draw(lower(module, settings_, guard_), seed_for(key))) {
         readings[i++].value = value;
       }
     } catch (const TooLarge& error) {
@@ -112,7 +113,7 @@ class SimulatingHost : public ReferenceHost {
       const std::optional<numerics::Matrix> ideal = runtime::reference_matrix(draws.operand);
       if (!ideal) throw TooLarge("its vector is too long to hold");
       return coupled_draws(
-          accepted_state(runtime::before_final_measurements(lower(module, settings_))),
+          accepted_state(runtime::before_final_measurements(lower(module, settings_, guard_))),
           ideal->entries, draws.shots, seed_for(key));
     } catch (const TooLarge& error) {
       skipped_.emplace(key, skipped_note(module, error));
@@ -140,7 +141,7 @@ class SimulatingHost : public ReferenceHost {
     const auto& goal = std::get<ir::Export>(circuit.module.goal);
     ExportResult result{.budget = goal.error};
     try {
-      const ir::Module module = lower(circuit, settings_);
+      const ir::Module module = lower(circuit, settings_, guard_);
       result.cost = cost_of(module, settings_);
       const double alpha = result.cost.alpha.value_or(1);
       if (settings_.flat) {
@@ -258,6 +259,7 @@ class SimulatingHost : public ReferenceHost {
   }
 
   const Settings& settings_;
+  PassObserver guard_ = refuse_early(settings_);
   std::function<void(const frontend::Progress&)> show_;
   std::optional<Checkpoint> checkpoint_;
   bool checkpoint_used_ = false;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "driver/run.h"
+#include "driver/simulation_guard.h"
 #include "ir/adjoint.h"
 #include "runtime/progress.h"
 
@@ -111,7 +112,7 @@ VerifyReport verify_passes(const Job& program, const Settings& settings,
     if (!has_goal) checked = reached_bodies(circuit.module);
     bool stopped = false;
     try {
-      lower(circuit, settings, [&](std::string_view pass, const ir::Module& module) {
+      const auto check = [&](std::string_view pass, const ir::Module& module) {
         if (stopped || !module.entry || reached_bodies(module) == checked) return;
         checked = reached_bodies(module);
         const std::string verb = fmt::format("checking '{}' after", module.name);
@@ -126,6 +127,10 @@ VerifyReport verify_passes(const Job& program, const Settings& settings,
           return;
         }
         stopped = report.checks.back().verdict != Verdict::Passed;
+      };
+      lower(circuit, settings, [&](std::string_view pass, const ir::Module& module) {
+        check(pass, module);
+        refuse_early(settings)(pass, module);
       });
     } catch (const TooLarge& limit) {
       report.checks.push_back(

@@ -112,6 +112,18 @@ numerics::Svd eigendecomposition_of(const numerics::Matrix& block) {
   return numerics::eigendecomposition(block);
 }
 
+/// Columns that are orthogonal to all others are their own singular vectors.
+const Spectrum& add_lone_column(Spectrum& lone, std::uint64_t input,
+                                std::span<const Complex> column) {
+  constexpr std::size_t kMostColumnsKept = 64;
+  if (!lone.outputs.empty() || lone.inputs.size() >= kMostColumnsKept) lone = {};
+  const std::ptrdiff_t place = std::ranges::lower_bound(lone.inputs, input) - lone.inputs.begin();
+  lone.inputs.insert(lone.inputs.begin() + place, input);
+  lone.factors.values.insert(lone.factors.values.begin() + place, numerics::euclidean_norm(column));
+  lone.factors.right = numerics::Matrix::identity(lone.inputs.size());
+  return lone;
+}
+
 }  // namespace
 
 bool is_reflection(const ir::Function& function) {
@@ -126,8 +138,13 @@ std::optional<Alternation> find_alternation(const Analysis& analysis, ir::Functi
 
 const Spectrum& spectrum_of(Context& context, ir::FunctionId id, const Alternation& shape,
                             Basis start) {
-  if (const auto known = context.spectra.find(id); known != context.spectra.end()) {
-    if (std::ranges::includes(known->second.inputs, start)) return known->second;
+  // A walk never returns to the system's own basis, so of a lone column it needs only the norm.
+  const bool needs_norm = start.size() == 1 && !shape.self_inverse() && context.analysis[id].samples;
+  const auto known = context.spectra.find(id);
+  if (known != context.spectra.end() && std::ranges::includes(known->second.inputs, start)) {
+    return known->second;
+  }
+  if (known != context.spectra.end() && !(needs_norm && known->second.outputs.empty())) {
     Basis both;
     std::ranges::set_union(known->second.inputs, start, std::back_inserter(both));
     // A readout of many entries starts from each in turn, and needs none of them again.
@@ -163,14 +180,16 @@ const Spectrum& spectrum_of(Context& context, ir::FunctionId id, const Alternati
   const unsigned free_bits = shape.system.size() - std::popcount(shape.covered[0]);
   const bool closed = (!shape.adjoint && !shape.may_skip) ||
                       (free_bits < 64 && start.size() == power_of_two(free_bits));
-  if (closed && start.size() == 1 && !shape.self_inverse() && context.analysis[id].samples) {
-    // A walk never returns to the system's own basis, so of one column it needs only the norm.
+  if (closed && needs_norm && start.size() == 1) {
     const std::vector<BlockColumn> columns = forward(start);
     std::vector<Complex> column;
     for (const BlockEntry& entry : columns.front()) column.push_back(entry.value);
-    return context.spectra[id] = {start, {}, {{}, {numerics::euclidean_norm(column)}, {1, 1, {1}}}};
+    return add_lone_column(context.spectra[id], start.front(), column);
   }
   SubspaceMap block = reachable_block(start, forward, closed ? ColumnSource() : backward);
+  if (needs_norm && block.inputs.size() == 1) {
+    return add_lone_column(context.spectra[id], start.front(), block.matrix.entries);
+  }
 
   // Padding gives a singular vector to every state on a side. A sequence that ends on the far side
   // needs none for the kernel, which it takes out of its block.

@@ -14,6 +14,7 @@ namespace {
 
 /// A map is thin if its sides differ by this many bits.
 constexpr unsigned kThinBits = 5;
+constexpr std::size_t kMostRowsUnprobed = 256;
 
 std::size_t place_in(const Basis& basis, std::uint64_t value) {
   return std::ranges::lower_bound(basis, value) - basis.begin();
@@ -109,7 +110,14 @@ SubspaceMap reachable_block(const Basis& start, const ColumnSource& block,
       for (std::size_t i = 0; i < part.size(); ++i) columns[part[i]] = std::move(found[i]);
     }
     require_small(inputs.size(), outputs.size());
-    fresh = adjoint && !reached.empty() ? extend(inputs, adjoint(reached)) : Basis{};
+    fresh.clear();
+    // Likewise a single row may show it.
+    batch = reached.size() > kMostRowsUnprobed ? 1 : reached.size();
+    for (std::span rest(reached); adjoint && !rest.empty(); batch = rest.size()) {
+      std::ranges::copy(extend(inputs, adjoint(rest.first(batch))), std::back_inserter(fresh));
+      rest = rest.subspan(batch);
+      require_small(inputs.size(), outputs.size());
+    }
   }
   SubspaceMap map{{inputs.begin(), inputs.end()},
                   {outputs.begin(), outputs.end()},

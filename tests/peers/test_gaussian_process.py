@@ -186,6 +186,21 @@ def test_no_kernel_matrix_is_needed_to_count(qlathe, examples, method):
 
 
 @pytest.mark.parametrize(
+    ("rows", "noise", "cause"), [(2100, 0.5, "2048 x 2048 basis states"), (8, 0.003, "phases")]
+)
+def test_what_cannot_be_simulated_is_counted_instead(qlathe, program, rows, noise, cause):
+    text = f"""
+        let K = dense(lambda i, j: 1 / (1 + (i - j) ** 2 % 4), {rows}, {rows})
+        let y = basis(0, {rows})
+        let solved = inverse(K + {rows} * identity({rows}), min_singular = {noise}**2)
+        output mean = estimate(adjoint(y) @ solved @ y, 0.05)
+    """
+    result = qlathe.json("run", program(text))
+    assert result["outputs"]["mean"]["value"] is None
+    assert any(cause in note and "was counted" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize(
     ("call", "message"),
     [
         ("gp.fit([0, 1], [1, 2, 3])", "`y` has 3 entries, but there are 2 samples"),
