@@ -3,12 +3,14 @@
 import argparse
 import json
 import math
+import os
 import platform
 import re
 import subprocess
 import time
 import tomllib
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -46,13 +48,16 @@ def short(number: float) -> str:
 
 def duration(seconds: float) -> str:
     name, size = next((unit for unit in UNITS if seconds >= unit[1]), UNITS[-1])
-    count = seconds / size
-    return f"{count:.2g} {name}" if count < 10 else f"{short(count)} {name}"
+    units = seconds / size
+    return f"{units:.2g} {name}" if units < 10 else f"{short(units)} {name}"
 
 
-def measure(row: dict[str, Any]) -> tuple[str, float | None]:
+def count(row: dict[str, Any]) -> Any:
+    return qlathe("count", row, "--classical", "--threads", "1")
+
+
+def measure(row: dict[str, Any], counted: Any) -> tuple[str, float | None]:
     """The table's line, and how many times slower than its rival the machine is."""
-    counted = qlathe("count", row, "--classical")
     start = time.perf_counter()
     machine = qlathe("estimate", row)
     laid_out = time.perf_counter() - start
@@ -93,12 +98,19 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if arguments.write and arguments.modules:
         parser.error("--write needs all the modules")
+    rows = [
+        row
+        for path in sorted((ROOT / "bench" / "costs").glob("*.toml"))
+        if not arguments.modules or path.stem in arguments.modules
+        for row in tomllib.loads(path.read_text())["row"]
+    ]
+    # Each count has a core to itself. The layouts are timed on all cores, so they run in turn.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        counts = list(pool.map(count, rows))
     results = []
-    for path in sorted((ROOT / "bench" / "costs").glob("*.toml")):
-        if not arguments.modules or path.stem in arguments.modules:
-            for row in tomllib.loads(path.read_text())["row"]:
-                results.append(measure(row))
-                print(results[-1][0], flush=True)
+    for row, counted in zip(rows, counts, strict=True):
+        results.append(measure(row, counted))
+        print(results[-1][0], flush=True)
     if arguments.write:
         lines, ratios = zip(*results, strict=True)
         page = HEADER.format(processor=processor(), verdict=verdict(list(ratios)))
