@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <string>
 #include <tuple>
 
 #include "frontend/qla/builtins.h"
@@ -197,7 +199,20 @@ Value nonzero(Call& call) {
   return from_reals(positions);
 }
 
+Value unique_strings(const Values& items, std::string_view role) {
+  spend(kStep * items.size());
+  std::map<std::string, Value> by_text;
+  for (const Value& item : items) by_text.emplace(to_text(item, role), item);
+  Values kinds;
+  for (const auto& [text, item] : by_text) kinds.push_back(item);
+  return make_list(std::move(kinds));
+}
+
 Value unique(Call& call) {
+  const auto* list = std::get_if<ListRef>(call.arguments.data());
+  if (list && !(*list)->items.empty() && is<TextRef>((*list)->items.front())) {
+    return unique_strings((*list)->items, "each item of " + call.role(0));
+  }
   const ArrayRef x = to_array(call.settled(0), call.role(0));
   call.require(x->kind() != Kind::Complex, 0, "real", "take real(x) or abs(x) first");
   require_finite(*x, call.role(0));
@@ -266,7 +281,7 @@ BuiltinTable array_builtins() {
       {"where", {"condition", "a", "b"}, {}, "a where the condition holds, and b elsewhere.", where},
       {"sort", {"x"}, {}, "A vector in ascending order.", sort},
       {"argsort", {"x"}, {}, "The positions that put a vector in ascending order.", argsort},
-      {"unique", {"x"}, {}, "The different entries, in ascending order.", unique},
+      {"unique", {"x"}, {}, "The different numbers or strings, in ascending order.", unique},
       {"nonzero", {"x"}, {}, "The positions in a vector that are not 0 or false.", nonzero},
       {"clip", {"x", "low", "high"}, {}, "Each entry, moved to the nearer end if it is outside.", clip},
       {"cumsum", {"x"}, {}, "The running sums of the entries, as a vector.", cumsum},

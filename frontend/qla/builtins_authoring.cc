@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -70,6 +71,20 @@ Value propagate(Call& call) {
   }));
 }
 
+/// The entries' uncertainties have one owner, which tells the ledger that they share their bound.
+Value certified(Call& call) {
+  const ArrayRef x = to_array(call.settled(0), call.role(0));
+  const ArrayRef reference = to_array(call.settled(2), call.role(2));
+  call.require(reference->shape() == x->shape(), 2, "of the same shape as `x`",
+               "give the true value, computed classically");
+  call.require(call.real(1) >= 0, 1, "0 or more", "give a bound on the 2-norm of the error");
+  const auto shared = make_metered(MeteredVector<Uncertainty>(x->size()));
+  return from_array(generate(x->shape(), [&](std::size_t i) {
+    (*shared)[i] = {reference->values()[i], call.real(1)};
+    return Number{x->values()[i], std::max(x->kind(), Kind::Real), {shared, &(*shared)[i]}};
+  }));
+}
+
 }  // namespace
 
 BuiltinTable authoring_builtins() {
@@ -87,6 +102,9 @@ BuiltinTable authoring_builtins() {
       {"propagate", {"f", "x", "within"}, {},
        "f(x) for readouts x, where you know that their errors move each entry by at most `within`.",
        propagate},
+      {"certified", {"x", "within", "reference"}, {},
+       "x with an error bar, where the program has proved its 2-norm error to be at most `within`.",
+       certified},
       {"rival", {"name", "method"}, {},
        "Under `run --classical`, times method() and shows its answer beside the next output.",
        [](Call& call) {

@@ -59,7 +59,7 @@ Value states_of_rows(Call& call) {
   for (std::size_t i = 0; i < count; ++i) {
     const auto first = x->values().begin() + static_cast<std::ptrdiff_t>(i * length);
     const std::vector<ir::Complex> row(first, first + static_cast<std::ptrdiff_t>(length));
-    const double norm = numerics::euclidean_norm(row);
+    const double norm = call.flag(1) ? numerics::euclidean_norm(row) : 1;
     if (!std::isnormal(norm)) {
       throw InputError(
           fmt::format("row {} (counting from 0) has length {}, so it gives no state", i, norm),
@@ -113,8 +113,8 @@ BuiltinTable loading_builtins() {
        "The encoding of a matrix, or of a vector as one column.", encode_array},
       {"gram", {"rows", "method"}, {None{}},
        "The encoding of rows @ adjoint(rows), from the rows alone.", gram_of_rows},
-      {"row_states", {"rows"}, {},
-       "The matrix that takes basis vector i to its kron with row i, made a unit vector.",
+      {"row_states", {"rows", "normalize"}, {boolean(true)},
+       "The matrix that takes basis vector i to its kron with row i, by default made a unit vector.",
        states_of_rows},
       {"lookup", {"table", "bits", "method", "borrow"}, {None{}, Number{0.0}},
        "The unitary that adds table[i], by exclusive or, into the qubits above the address i.",

@@ -103,7 +103,28 @@ Value estimate(Call& call) {
       call.site);
 }
 
+/// Each has an equal share of the error.
+Value estimate_norms_along_axis(Call& call) {
+  call.require(call.real(4) == 0 || call.real(4) == 1, 4, "0 or 1",
+               "give 0 for the norm of each column, or 1 for that of each row");
+  call.require(!call.given(3), 3, "left out", "with an axis, give within");
+  const ir::EncodingRef norms =
+      ir::norm_of(call.real(4) == 0 ? call.encoding(0) : ir::adjoint(call.encoding(0)));
+  const auto count = static_cast<double>(norms->rows);
+  const double confidence = confidence_in(call, 2);
+  if (1 - (1 - confidence) / count > kMaxConfidence) {
+    throw InputError(fmt::format("cannot read out {} norms at this confidence", norms->rows),
+                     "read fewer, or lower the confidence");
+  }
+  return from_array(call.ledger.estimate_all({.operand = norms,
+                                              .within = accuracy_in(call, 1) / std::sqrt(count),
+                                              .confidence = confidence,
+                                              .real_part_only = true},
+                                             call.site));
+}
+
 Value estimate_norm(Call& call) {
+  if (call.given(4)) return estimate_norms_along_axis(call);
   const ir::EncodingRef vector = column_in(call, 0);
   return call.ledger.estimate({.operand = ir::norm_of(vector),
                                .within = absolute_error(call, vector),
@@ -245,8 +266,8 @@ BuiltinTable readout_builtins() {
   return {
       {"estimate", {"scalar", "within", "confidence", "relative", "real"}, {None{}, usual, None{}, boolean(false)},
        "A readout of a 1 x 1 encoding, to an absolute or a relative error. `real` promises that it is real.", estimate},
-      {"estimate_norm", {"v", "within", "confidence", "relative"}, {None{}, usual, None{}},
-       "A readout of the 2-norm of a vector.", estimate_norm},
+      {"estimate_norm", {"v", "within", "confidence", "relative", "axis"}, {None{}, usual, None{}, None{}},
+       "A readout of the 2-norm of a vector, or of the norms along an axis of a matrix.", estimate_norm},
       {"estimate_eigenvalue", {"H", "start", "within", "confidence"}, {usual},
        "An eigenvalue of a Hermitian matrix, drawn by its weight in start.", estimate_eigenvalue},
       {"estimate_all", {"scalars", "within", "confidence", "method"}, {usual, None{}},

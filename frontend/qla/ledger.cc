@@ -4,6 +4,8 @@
 
 #include <chrono>
 #include <cmath>
+#include <memory>
+#include <set>
 #include <utility>
 
 namespace qlathe::frontend::qla {
@@ -109,11 +111,17 @@ Quantity Ledger::quantity(const Array& array, RequestSet& sources) const {
   spend(kStep * array.size());
   Quantity result{array.shape(), {array.values().begin(), array.values().end()}};
   result.real = array.kind() != Kind::Complex;
+  // Distinct uncertainties that have one owner have one radius, which bounds their 2-norm.
+  std::set<UncertaintyRef, std::owner_less<>> owners;
+  std::set<const Uncertainty*> seen;
   for (std::size_t i = 0; i < array.size(); ++i) {
     const Number entry = array.at(i);
     result.reference.push_back(entry.reference());
     if (!entry.uncertainty) continue;
-    result.within = std::hypot(result.within, entry.radius());
+    const bool repeated = !seen.insert(entry.uncertainty.get()).second;
+    if (owners.insert(entry.uncertainty).second || repeated) {
+      result.within = std::hypot(result.within, entry.radius());
+    }
     sources.merge(entry.uncertainty->sources);
   }
   for (const std::size_t request : sources.ascending()) {  // The union bound.

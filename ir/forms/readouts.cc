@@ -8,12 +8,13 @@
 namespace qlathe::ir {
 
 EncodingRef norm_of(EncodingRef vector) {
-  if (vector->cols != 1) {
-    throw InputError(fmt::format("cannot read the norm of a {} x {} encoding: it is not a column",
-                                 vector->rows, vector->cols),
+  constexpr std::uint64_t kMostColumns = std::uint64_t{1} << 20;
+  const std::uint64_t count = vector->cols;
+  if (count > kMostColumns) {
+    throw InputError(fmt::format("cannot read the norms of more than {} columns", kMostColumns),
                      "apply the matrix to a vector, as in A @ v");
   }
-  return share({Norm{std::move(vector)}, 1, 1});
+  return share({Norm{std::move(vector)}, count, 1});
 }
 
 EncodingRef eigenvalue_of(std::vector<EncodingRef> matrix_and_start) {

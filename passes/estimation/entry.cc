@@ -133,12 +133,21 @@ class ReadoutWriter {
 
   /// Many shots each report the square of the norm, since only that can be had without bias.
   void write_norm(const Walk& walk) {
+    const std::uint64_t count = goal_.operand->rows;
     if (readout_.shots == 1) {
-      return report({half_phase_cosine(
-          half_phase_estimator(walk, readout_.half_width, readout_.failure), {})});
+      const PhaseEstimator size = half_phase_estimator(walk, readout_.half_width, readout_.failure);
+      Values values;
+      for (std::uint64_t entry = 0; entry < count; ++entry) {
+        values.push_back(half_phase_cosine(size, entry_argument(entry)));
+      }
+      return report(values);
     }
-    const ir::ExprId twice = b_.compute(Add, b_.real(1), cosine(estimator(walk), {}));
-    add_result(module_.name + "_squared", times(alpha_ * alpha_ / 2, twice));
+    const PhaseEstimator square = estimator(walk);
+    for (std::uint64_t entry = 0; entry < count; ++entry) {
+      const ir::ExprId twice = b_.compute(Add, b_.real(1), cosine(square, entry_argument(entry)));
+      add_result(module_.name + (count > 1 ? fmt::format("_{}", entry) : "") + "_squared",
+                 times(alpha_ * alpha_ / 2, twice));
+    }
   }
 
   /// The square of a singular value is (1 + cos phase) / 2, so its phase may be twice as rough.

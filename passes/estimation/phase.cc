@@ -137,7 +137,10 @@ class EstimatorWriter {
   }
 
   /// About the space that the walk starts in.
-  void reflect(Qubit control) { reflect(control, walk_.starts_from_zero ? sys_ : QubitSpan()); }
+  void reflect(Qubit control) {
+    const std::size_t zeros = walk_.starts_from_zero ? sys_.size() - walk_.address_qubits : 0;
+    reflect(control, QubitSpan(sys_).first(zeros));
+  }
 
   void step(Qubit control) {
     if (self_inverse_) {

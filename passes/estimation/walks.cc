@@ -124,14 +124,28 @@ Walk shifted_walk(ir::Module& module, const ir::EncodingRef& column, double& shi
   return {.name = "estimate_size", .query = query, .takes_word = true, .prepare = load_word};
 }
 
-Walk norm_walk(ir::Module& module, const ir::EncodingRef& vector) {
+Walk norm_walk(ir::Module& module, const ir::EncodingRef& matrix) {
   const ir::Plan& plan = plan_of(module);
-  ir::Function signature = query_signature(plan, "prepare", false, vector->system_qubits(),
-                                           std::max(plan.of(vector).signal_qubits, 1U));
+  const unsigned system = matrix->system_qubits();
+  const unsigned address = matrix->input_qubits();
+  // System qubits that the output lacks are copied into signal qubits, for the reflections to see.
+  const unsigned copied = system - matrix->output_qubits();
+  ir::Function signature = query_signature(plan, "prepare", false, system + address,
+                                           std::max(copied + plan.of(matrix).signal_qubits, 1U));
   const ir::FunctionId query = ir::define_once(module, std::move(signature), [&](Builder& b) {
-    call_encoding(b, vector, std::nullopt, b.qubits("sys"), b.qubits("signal"));
+    const ir::Qubits sys = b.qubits("sys");
+    const ir::Qubits signal = b.qubits("signal");
+    for (unsigned bit = 0; bit < address; ++bit) b.cx(sys[system + bit], sys[bit]);
+    call_encoding(b, matrix, std::nullopt, QubitSpan(sys).first(system),
+                  QubitSpan(signal).subspan(copied));
+    for (unsigned bit = 0; bit < copied; ++bit) b.cx(sys[system - copied + bit], signal[bit]);
   });
-  return {.name = "estimate_norm", .query = query, .starts_from_zero = true};
+  return {.name = "estimate_norm",
+          .query = query,
+          .starts_from_zero = true,
+          .address_qubits = address,
+          .takes_word = address > 0,
+          .prepare = [address](Builder& b, QubitSpan sys) { load_word(b, sys.last(address)); }};
 }
 
 Walk eigenvalue_walk(ir::Module& module, const ir::EncodingRef& hermitian,

@@ -15,6 +15,8 @@ struct Walk {
   ir::FunctionId query{};
   /// The query's input is 0 on its system qubits too, so the second reflection covers them.
   bool starts_from_zero = false;
+  /// All but this many of the highest, which the query only reads.
+  unsigned address_qubits = 0;
   /// The estimator takes one Word, which `prepare` may read as variable 0.
   bool takes_word = false;
   /// Takes the system qubits from 0 to where the walk starts.
@@ -43,8 +45,8 @@ Walk part_walk(ir::Module& module, const ir::EncodingRef& column, Part part);
 /// index, plus 1 if s is negative. `shift` is moved to what the rounded angles give.
 Walk shifted_walk(ir::Module& module, const ir::EncodingRef& column, double& shift);
 
-/// x is the norm of the block.
-Walk norm_walk(ir::Module& module, const ir::EncodingRef& vector);
+/// x is the norm of a column of the block. The word is its index, if there are several.
+Walk norm_walk(ir::Module& module, const ir::EncodingRef& matrix);
 
 /// x is an eigenvalue of the block, drawn by its weight in `start`.
 Walk eigenvalue_walk(ir::Module& module, const ir::EncodingRef& hermitian,

@@ -27,6 +27,18 @@ std::optional<ir::Complex> drawn_eigenvalue(const ir::Eigenvalue& form,
   return spectrum.values[best];
 }
 
+std::vector<ir::Complex> column_norms(const ir::EncodingRef& encoding) {
+  const std::optional<Matrix> matrix = reference_matrix(encoding);
+  if (!matrix) return {};
+  const Matrix columns = numerics::adjoint(*matrix);
+  std::vector<ir::Complex> norms;
+  for (std::size_t i = 0; i < columns.rows; ++i) {
+    norms.emplace_back(
+        numerics::euclidean_norm(std::span(columns.entries).subspan(i * columns.cols, columns.cols)));
+  }
+  return norms;
+}
+
 }  // namespace
 
 std::optional<ir::Complex> reference_value(const ir::Estimate& readout,
@@ -45,6 +57,7 @@ std::vector<ir::Complex> reference_values(const ir::Estimate& readout) {
     const std::optional<ir::Complex> value = reference_value(readout);
     return value ? std::vector{*value} : std::vector<ir::Complex>();
   }
+  if (const auto* norm = std::get_if<ir::Norm>(&operand->form)) return column_norms(norm->operand);
   const bool is_row = operand->cols > 1;
   std::optional<Matrix> column = reference_matrix(is_row ? ir::adjoint(operand) : operand);
   if (!column) return {};

@@ -1,5 +1,7 @@
 """centroid and clustering, against NumPy and scikit-learn."""
 
+import resource
+
 import numpy as np
 import pytest
 from sklearn.cluster import KMeans
@@ -46,6 +48,26 @@ def test_assignment_on_iris(qlathe, program):
     assert_outputs(qlathe, program(text, x=x, y=species * 10), {"labels": expected})
 
 
+def test_assignment_to_named_classes(qlathe, program):
+    text = (
+        'import centroid\noutput y = centroid.assign(2.2, [0, 2, 5, 1], ["c", "a", "b", "c"], 0.1)'
+    )
+    assert qlathe.json("run", program(text))["outputs"]["y"]["value"] == "a"
+
+
+@pytest.mark.parametrize("shape", [(5, 3), (2, 1), (1, 4)])
+def test_the_distances_of_several_points(qlathe, program, shape):
+    rng = np.random.default_rng(shape)
+    points, samples = rng.normal(size=shape), rng.normal(size=(3, shape[1]))
+    points[1:2] = 0
+    text = """
+        import centroid
+        output d = estimate_norm(centroid.offsets(points, samples), 0.05, 0.999, axis = 0)
+    """
+    expected = {"d": np.linalg.norm(points - samples.mean(axis=0), axis=1)}
+    assert_outputs(qlathe, program(text, points=points, samples=samples), expected, 0.05)
+
+
 def test_sampling_takes_the_square_of_the_precision(qlathe, program):
     x = load_iris().data
     text = """
@@ -66,9 +88,9 @@ def test_kmeans_finds_lloyds_clusters(qlathe, program):
     assert_rivals(qlathe, program(text, x=x), {"labels": expected}, 0)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_kmeans_leaves_no_row_much_nearer_another_centre(qlathe, program, seed):
-    x = np.random.default_rng(seed).normal(size=(30, 2))
+@pytest.mark.parametrize(("seed", "count"), [(0, 20), (1, 67)])
+def test_kmeans_leaves_no_row_much_nearer_another_centre(qlathe, program, seed, count):
+    x = np.random.default_rng(seed).normal(size=(count, 2))
     x[1] = x[0]
     text = f"""
         import clustering
@@ -77,7 +99,26 @@ def test_kmeans_leaves_no_row_much_nearer_another_centre(qlathe, program, seed):
     labels = np.array(qlathe.json("run", program(text, x=x))["outputs"]["labels"]["value"])
     centres = np.array([x[labels == c].mean(axis=0) for c in range(3)])
     distances = np.linalg.norm(x[:, None] - centres, axis=2)
-    assert np.all(distances[range(30), labels.astype(int)] <= distances.min(axis=1) + 0.2)
+    assert np.all(distances[range(count), labels.astype(int)] <= distances.min(axis=1) + 0.2)
+
+
+def test_rows_share_their_circuits(qlathe, program):
+    x = np.random.default_rng(2).normal(size=(512, 1))
+    path = program("import clustering\noutput labels = clustering.kmeans(x, 1, 1)", x=x)
+    assert len(qlathe.json("count", path)["circuits"]) == 16 + 1
+
+
+def test_more_files_are_written_than_may_be_open(qlathe, program, tmp_path):
+    path = program("output n = map(lambda i: estimate_norm(basis(0, 2) * (1 + i), 90), range(130))")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (100, limits[1]))
+    try:
+        qlathe("compile", path, "-o", f"{tmp_path}/out/")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert {file.name for file in (tmp_path / "out").iterdir()} == {
+        f"n_{i}.qasm" for i in range(130)
+    }
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,17 @@ def test_against_scikit_learn(qlathe, program, x):
     assert_rivals(qlathe, path, expected, 0.05)
 
 
+def test_equal_variances_and_constant_columns(qlathe, program):
+    x = np.array([[1, 0, 7, 7], [-1, 0, 7, 7], [0, 1, 7, 7], [0, -1, 7, 7]])
+    text = """
+        import pca
+        output variances = pca.explained_variance(pca.fit(x, 3), 0.1, 0.999)
+        output nearest = pca.project(pca.fit(x, 2), [1, 2, 3, 4], 0.2, 0.999)
+    """
+    expected = {"variances": [2 / 3, 2 / 3, 0], "nearest": [1, 2, 7, 7]}
+    assert_outputs(qlathe, program(text, x=x), expected)
+
+
 def test_recommendations_follow_the_low_rank_row(qlathe, program):
     rng = np.random.default_rng(3)
     ratings = np.round(rng.uniform(1, 2, (7, 2)) ** 2 @ rng.uniform(0, 1, (2, 5)))
@@ -62,7 +73,9 @@ def test_recommendations_follow_the_low_rank_row(qlathe, program):
     [
         ("pca.fit([[1, 2]], 1)", "are all the same"),
         ("pca.fit([[1j], [2]], 1)", "`x` must be real"),
-        ("pca.fit([[1, 0], [-1, 0], [0, 1], [0, -1]], 1)", "cannot be told apart"),
+        ("pca.components(pca.fit([[1, 0], [-1, 0], [0, 1], [0, -1]], 2), 0.1)", "same variance"),
+        ("pca.project(pca.fit([[1, 0], [-1, 0], [0, 1], [0, -1]], 1), [1, 1], 1)", "same variance"),
+        ("recommendation.suggest(recommendation.fit([[5, 0], [0, 1]], 1), 1, 3)", "every score"),
         ("pca.fit([[1, 0], [2, 1], [4, 1]], 3)", "`count` must be a whole number from 1 to 2"),
         ("recommendation.suggest(recommendation.fit([[1, 2], [0, 0]], 1), 1, 5)", "row 1 of"),
     ],

@@ -44,6 +44,27 @@ def test_norms(run):
     assert 0.008 < outputs["solved"]["within"] / solved <= 0.01
 
 
+@pytest.mark.parametrize("shape", [(2, 5), (5, 3), (1, 3), (3, 1)])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_the_norms_along_an_axis_are_one_circuit(run, shape, axis):
+    matrix = A[: shape[0], : shape[1]] + 1j * H[: shape[0], : shape[1]]
+    text = f"output n = estimate_norm(encode({literal(matrix)}), 0.02, {SURE}, axis = {axis})"
+    output = run(text)["outputs"]["n"]
+    norms = np.linalg.norm(matrix, axis=axis)
+    assert output["reference"] == pytest.approx(norms)
+    assert output["value"] == pytest.approx(norms, abs=0.02 / np.sqrt(len(norms)))
+    assert output["within"] == pytest.approx(0.02)
+    assert len(run(text, command="count")["circuits"]) == 1
+
+
+def test_the_norms_of_columns_verify_and_fit_a_depth(run):
+    text = f"output n = estimate_norm(encode({literal(A[:2, :3])}), 0.6, axis = 0)"
+    assert run(text, command="verify")["passed"]
+    depth = run(text, command="count")["total"]["t_depth"]
+    output = run(text, "--max-depth", depth // 3)["outputs"]["n"]
+    assert np.linalg.norm(output["value"] - np.linalg.norm(A[:2, :3], axis=0)) <= 0.6
+
+
 @pytest.mark.parametrize("value", [-1, -0.3, -0.004, 0, 0.002, 0.05, 1])
 def test_the_sign_survives_near_zero(run, value):
     v = [value, np.sqrt(1 - value**2)]

@@ -69,14 +69,41 @@ def test_the_interior_point_method_finds_scikit_learns_plane(qlathe, program, ro
         import svm
         let model = svm.{call}
         output w = model.w
+        output b = model.b
+        output twice = [model.w[0], model.w[0]]
         output score = svm.score(model, x[3], 0.01, 0.999)
     """
     outputs = qlathe.json("run", program(text, x=x, y=species), "--classical")["outputs"]
     assert len(x) == 12
     assert np.linalg.norm(outputs["w"]["value"] - peer.coef_[0]) <= 0.01
+    assert np.linalg.norm(outputs["w"]["reference"] - peer.coef_[0]) <= 2e-4
+    assert outputs["w"]["within"] == 0.01
+    assert outputs["twice"]["within"] == pytest.approx(0.01 * np.sqrt(2))
+    assert abs(outputs["b"]["value"] - peer.intercept_[0]) <= outputs["b"]["within"] < 0.12
     assert np.linalg.norm(outputs["w"]["rivals"][0]["value"][:-1] - peer.coef_[0]) <= 0.01
     for answer in [outputs["score"], *outputs["score"]["rivals"]]:
         assert answer["value"] == pytest.approx(peer.decision_function(x[3:4])[0], abs=0.04)
+
+
+def test_strings_as_labels_are_sorted_as_in_scikit_learn(qlathe, program):
+    x, labels = np.array([[0.0], [1], [3], [4]]), ["pear", "pear", "apple", "apple"]
+    text = f"""
+        import svm
+        output label = svm.classify(svm.least_squares(x, {labels}, 20), 0.5, 0.1, 0.999)
+        output w = svm.hard_margin(x, {labels}, 0.05).w
+    """
+    outputs = qlathe.json("run", program(text, x=x))["outputs"]
+    peer = SVC(C=1e6, kernel="linear").fit(x, labels)
+    assert outputs["label"]["value"] == "pear"
+    assert outputs["w"]["value"] == pytest.approx(peer.coef_[0], abs=0.05)
+
+
+@pytest.mark.parametrize("x", [[[0, 0], [1, 1], [0, 1], [1, 0]], [[0], [3], [1], [7]]])
+def test_simulated_steps_find_inseparable_data_too(qlathe, program, x):
+    text = "import svm\noutput w = svm.hard_margin(x, [0, 0, 1, 1], 0.1).w"
+    result = qlathe.attempt("run", program(text, x=x))
+    assert result.returncode == 2
+    assert "not separable" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -87,6 +114,9 @@ def test_the_interior_point_method_finds_scikit_learns_plane(qlathe, program, ro
         ("svm.soft_margin([[0], [1]], [1, 1], 1, 0.1)", "only one kind of label"),
         ("svm.least_squares([[0], [1], [2]], [0, 1, 2], 1)", "two kinds of label, but it has 3"),
         ('svm.least_squares([[0], [1]], [0, 1], 1, "sparse")', "`method` cannot be sparse"),
+        ('svm.least_squares([0, 1, 2], ["a", "b", "c"], 1)', "two kinds of label, but it has 3"),
+        ('svm.least_squares([0, 1], ["a", 1], 1)', "has strings, and also 1"),
+        ('svm.least_squares([0, 1, 2], ["a", "b"], 1)', "has 2 entries, but there are 3"),
         ("svm.fit_kernel([[1, 2], [0, 1]], [0, 1], 1)", "symmetric"),
     ],
 )
