@@ -28,6 +28,7 @@ struct ReadOptions {
   std::optional<char> decimal;
   std::optional<bool> header;
   bool triangle = false;  ///< The rows are those below the zero diagonal of a symmetric matrix.
+  std::optional<std::size_t> footer;  ///< Last rows to drop.
 
   bool operator==(const ReadOptions&) const = default;
 };

@@ -213,7 +213,8 @@ class EdgeListReader {
     if (options_.header == false) return 0;
     for (std::size_t i = 0; i < (options_.header ? 1 : std::min<std::size_t>(rows.size(), 10));
          ++i) {
-      const bool may_be_edge = i > 0 && rows[i].size() == rows[0].size() && !rows[0].back().empty();
+      const bool may_be_edge =
+          i > 0 && rows[i].size() == rows[0].size() && std::ranges::count(rows[0], "") == 0;
       if (!may_be_edge && adopt_header(rows[i])) return i + 1;
     }
     if (options_.header) return 1;
@@ -283,6 +284,10 @@ class EdgeListReader {
     const bool has_second = fields.size() > columns_[1] && !fields[columns_[1]].empty();
     if (fields.size() <= columns_[0] || fields[columns_[0]].empty()) {
       fail("the first end of this edge is missing", "name both ends, or one vertex alone");
+    }
+    if (!has_second && std::ranges::count(fields, "") + 1 < std::ssize(fields)) {
+      fail("the second end of this edge is missing",
+           "name both ends, or one vertex alone; remove a row of totals");
     }
     const Vertex from = named(fields[columns_[0]]);
     edges_.push_back({from, has_second ? named(fields[columns_[1]]) : from});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -27,6 +28,8 @@ class Grid {
  public:
   /// Stops after `max_rows`. Throws InputError past the limit on rows.
   Grid(const Document& document, char delimiter, std::optional<std::size_t> max_rows = {});
+
+  void drop_last(std::size_t count) { rows_.resize(rows() - std::min(count, rows())); }
 
   char delimiter() const { return delimiter_; }
   std::size_t rows() const { return rows_.size(); }

@@ -279,6 +279,36 @@ void check_first_row(const Grid& grid, const Layout& layout) {
   }
 }
 
+void check_last_row(const Grid& grid, const Layout& layout) {
+  constexpr std::array<std::string_view, 6> kLabels{"total", "totals", "grand total",
+                                                    "sum",   "mean",   "average"};
+  Row cells(grid.delimiter());
+  const auto label_in = [&](std::size_t row) -> std::optional<std::size_t> {
+    grid.split(row, cells, kSampleColumns);
+    for (std::size_t column = 0; column < cells.width(); ++column) {
+      const std::string_view word = cells[column].substr(0, cells[column].find(':'));
+      if (std::ranges::count(kLabels, folded_name(word)) > 0) return column;
+    }
+    return std::nullopt;
+  };
+  const std::size_t last = grid.rows() - 1;
+  const std::optional<std::size_t> column = label_in(last);
+  if (!column || last == layout.first_row) return;
+  std::size_t footer = 1;
+  while (footer < kLabels.size() && last - footer > layout.first_row && label_in(last - footer)) {
+    ++footer;
+  }
+  // Where the word occurs among the data too, it is one of a column's values.
+  for (std::size_t up = footer; up <= std::min(kSampleRows, last - layout.first_row); ++up) {
+    if (label_in(last - up) == column) return;
+  }
+  throw InputError(
+      fmt::format("this row could be data, or the {} of those above it",
+                  quote(grid[last][*column])),
+      fmt::format("drop it with read(..., footer = {}), or keep it with footer = 0", footer),
+      grid.place(last, *column));
+}
+
 void check_comma_split(const Grid& grid, const Layout& layout) {
   const auto look = [&](std::size_t row, Row& cells, CommaPairs& pairs) {
     grid.split(row, cells, 3);

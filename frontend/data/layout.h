@@ -29,6 +29,9 @@ void check_comma_split(const Grid& grid, const Layout& layout);
 /// Throws InputError if the first row of data might be a header, or the header data.
 void check_first_row(const Grid& grid, const Layout& layout);
 
+/// Throws InputError if the last row is labelled as a total of those above it.
+void check_last_row(const Grid& grid, const Layout& layout);
+
 /// The form in which column names are compared: letter case and stray spaces do not count, and
 /// _ is a space.
 std::string folded_name(std::string_view name);

@@ -301,10 +301,9 @@ class EntryParts {
 }  // namespace
 
 bool is_matrix_market(std::string_view text) {
-  constexpr std::string_view kBanner = "matrixmarket";
-  const std::size_t start = text.find_first_not_of(" \t\n%");
-  return start > 0 && start < text.size() && text[start - 1] == '%' &&
-         lower_case(text.substr(start, kBanner.size())) == kBanner;
+  // A banner that is out of place still counts, or the entries would pass for a table.
+  constexpr std::size_t kBytesSearched = 4096;
+  return lower_case(text.substr(0, kBytesSearched)).find("%matrixmarket") != std::string::npos;
 }
 
 Dataset parse_matrix_market(std::string_view text, const std::string& name) {

@@ -37,16 +37,19 @@ class TableReader {
       : options_(options),
         file_{document.name},
         grid_(document, find_delimiter(document, options)) {
+    grid_.drop_last(options.footer.value_or(0));
     if (grid_.rows() > 0) layout_ = find_layout(grid_, options);
     if (layout_.first_row == grid_.rows()) {
-      throw InputError(
-          "the file has no rows of data",
-          options.skip > 0 ? "skip fewer lines" : "check the path, and how the file was saved",
-          file_);
+      throw InputError("the file has no rows of data",
+                       options.skip > 0 || options.footer > 0
+                           ? "drop fewer lines"
+                           : "check the path, and how the file was saved",
+                       file_);
     }
     const bool by_name = std::ranges::any_of(
         options.columns, [](const Column& column) { return column.index() == 0; });
     if (!options.header && !(by_name && layout_.header_row)) check_first_row(grid_, layout_);
+    if (!options.footer) check_last_row(grid_, layout_);
     if (grid_.delimiter() == ',' && !options.delimiter && !options.decimal) {
       check_comma_split(grid_, layout_);
     }
@@ -164,7 +167,7 @@ class TableReader {
                                  grid_.line(top_row()), end_column_),
                      row_off_triangle()
                          ? "give every row the same number of cells, with NA for a gap; or "
-                           "settle the layout with skip, delimiter or decimal"
+                           "settle the layout with skip, footer, delimiter or decimal"
                          : "for the rows below the diagonal of a distance matrix, write "
                            "read(..., triangle = true)",
                      grid_.place(row, is_short ? 0 : end_column_));
@@ -248,6 +251,9 @@ class TableReader {
     if (numbers_below && row == layout_.first_row) {
       remedy = fmt::format("correct it, or if this line is not data, drop it with skip = {}",
                            grid_.line(row));
+    } else if (row + 1 == grid_.rows() && row > layout_.first_row &&
+               classify(grid_[row - 1][column]) == CellType::Number) {
+      remedy = "correct it, or if this row is not data, drop it with footer = 1";
     } else if (numbers_below) {
       remedy = "correct it, or write NA for a missing value";
     } else if (classify(cell) == CellType::Garbled) {

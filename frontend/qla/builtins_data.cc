@@ -55,6 +55,7 @@ Value read(Call& call) {
     options.decimal = text[0];
   }
   if (call.given(5)) options.header = call.flag(5);
+  if (call.given(7)) options.footer = call.count(7);
   if (is<ArrayRef>(call.arguments[0]) || is<SparseRef>(call.arguments[0])) {
     call.require(options == data::ReadOptions(), 0, "a path, when options say how to read it",
                  "give the path of a file");
@@ -141,8 +142,8 @@ Value rbf_kernel(Call& call) {
 BuiltinTable data_builtins() {
   // clang-format off
   return {
-      {"read", {"path", "columns", "skip", "delimiter", "decimal", "header", "triangle"},
-       {None{}, Number{0}, None{}, None{}, None{}, boolean(false)},
+      {"read", {"path", "columns", "skip", "delimiter", "decimal", "header", "triangle", "footer"},
+       {None{}, Number{0}, None{}, None{}, None{}, boolean(false), None{}},
        "The numbers in a file of delimited text, Matrix Market or .npy.", read},
       {"drop_missing", {"x"}, {}, "The rows that hold no NaN.", drop_missing},
       {"standardize", {"x"}, {}, "Each column less its mean, over its population deviation.",

@@ -124,6 +124,30 @@ TEST(DelimitedText, AmbiguityNamesTheArgumentThatSettlesIt) {
   EXPECT_THAT(numbers(counts, {.columns = {0}, .skip = 1}), ElementsAre(0.5, 2.5));
 }
 
+TEST(DelimitedText, ARowOfTotalsIsNotTakenForData) {
+  const std::string text = "name,x\nann,1\nbob,2\n,\nTotal:,3\nMean,1.5\n";
+  EXPECT_THAT(refusal(text, {.columns = {"x"}}),
+              AllOf(HasSubstr("x:6:1"), HasSubstr("footer = 2")));
+  EXPECT_THAT(numbers(text, {.columns = {"x"}, .footer = 2}), ElementsAre(1, 2));
+  EXPECT_THAT(numbers(text, {.columns = {"x"}, .footer = 0}), ElementsAre(1, 2, 3, 1.5));
+  EXPECT_THAT(numbers("kind,x\nsum,1\nmax,2\nsum,3\n", {.columns = {1}}), ElementsAre(1, 2, 3));
+  EXPECT_THAT(refusal("a,b\n1,2\n3,4\nSource: none,\n"), HasSubstr("footer = 1"));
+}
+
+TEST(DelimitedText, Signs) {
+  EXPECT_THAT(numbers("-inf,-1.5D-01,-.5\n"), ElementsAre(-HUGE_VAL, -0.15, -0.5));
+  for (const char* cell : {"--1", "-", "-+1", "1-"}) {
+    EXPECT_THAT(refusal("1,2\n3,"s + cell + "\n5,6\n"), HasSubstr("not a number")) << cell;
+  }
+}
+
+TEST(EdgeList, RowsThatAreNoEdgesBecomeNoVertices) {
+  const std::string edges = "source,target,weight\nann,bob,1\nbob,cy,2\n";
+  EXPECT_EQ(parse_graph("Details,,Values\n" + edges, "x", {}).vertices, 3);
+  EXPECT_EQ(parse_graph(edges + "dee,,\n", "x", {}).vertices, 4);
+  EXPECT_THROW(parse_graph(edges + "Total,,3\n", "x", {}), InputError);
+}
+
 TEST(DelimitedText, FaultsHaveAPlace) {
   EXPECT_THAT(refusal("a,b\n1,2\n3\n4,5\n"), AllOf(HasSubstr("x:3:1"), HasSubstr("ragged")));
   EXPECT_THAT(refusal("a,b\n1,2\n3,4,5\n6,7\n"), AllOf(HasSubstr("x:3:5"), HasSubstr("ragged")));
@@ -170,6 +194,7 @@ TEST(MatrixMarket, FaultsHaveAPlace) {
               HasSubstr("diagonal"));
   EXPECT_THAT(refusal("%%MatrixMarket matrix array real general\n99999 99999\n"),
               HasSubstr("limit"));
+  EXPECT_THAT(refusal("A title\n" + general + "2 2 1\n1 1 5\n"), HasSubstr("%%MatrixMarket"));
   EXPECT_THAT(refusal("%%MatrixMarket tensor array real general\n"), HasSubstr("x:1:16"));
 }
 
