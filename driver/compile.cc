@@ -9,15 +9,12 @@
 #include "backends/qir/writer.h"
 #include "driver/outputs.h"
 #include "ir/text/print.h"
-#include "support/output_file.h"
 #include "support/parallel.h"
 
 namespace qlathe::driver {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kMostOpenFiles = 64;
 
 struct Format {
   std::string_view name;
@@ -66,6 +63,13 @@ const Format& format_for(const Destination& destination) {
                    fmt::format("the formats are {}", fmt::join(format_names(), ", ")));
 }
 
+/// A circuit file may give its circuit any name, and that must not lead out of the folder.
+std::string file_name(const Circuit& circuit, const Format& format) {
+  std::string name = circuit.module.name;
+  std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\0'; }, '_');
+  return name + std::string(format.extension);
+}
+
 }  // namespace
 
 std::vector<std::string> format_names() {
@@ -89,20 +93,19 @@ std::vector<fs::path> compile(const Job& job, const Settings& settings,
   std::error_code fault;
   const bool folder = !path.has_filename() || fs::is_directory(path, fault);
   if (!folder) only_circuit(job);
+  OutputFiles files(job.files_read);
   std::vector<fs::path> paths;
   for (const Circuit& circuit : job.circuits) {
-    paths.push_back(folder ? path / (circuit.module.name + std::string(format.extension)) : path);
-    refuse_to_overwrite(job.files_read, paths.back());
+    paths.push_back(folder ? path / file_name(circuit, format) : path);
+    files.check(paths.back());
   }
-  std::vector<std::optional<OutputFile>> files(paths.size());
   for_each_index(paths.size(), [&](std::size_t i) {
     const ir::Module module = lower(job.circuits[i], settings);
     // A folder that cannot be made is reported, with its cause, by the first file.
     if (std::error_code ignored; folder) fs::create_directories(path, ignored);
-    format.write(module, settings, files[i].emplace(paths[i]).stream());
-    if (i >= kMostOpenFiles) files[i]->close();
+    files.write(paths[i], [&](std::ostream& file) { format.write(module, settings, file); });
   });
-  for (std::optional<OutputFile>& file : files) file->commit();
+  files.commit();
   return paths;
 }
 

@@ -15,10 +15,11 @@
 #include "backends/surface_code/programs.h"
 #include "backends/surface_code/replay.h"
 #include "backends/surface_code/writers.h"
+#include "driver/outputs.h"
 #include "driver/tuning.h"
 #include "ir/figures.h"
 #include "runtime/equivalence/equivalence.h"
-#include "support/output_file.h"
+#include "support/files.h"
 #include "support/parallel.h"
 
 namespace qlathe::driver {
@@ -99,24 +100,6 @@ void apply_formula(const EstimateRequest& request, EstimateReport& report) {
       model(report.counts, report.hardware, request.failure);
   if (machines.empty()) throw surface::budget_out_of_reach(report.hardware, request.failure);
   keep_machines(machines, surface::choose_machine(machines, limits_of(request)), report);
-}
-
-/// Each output must differ from every input, and from the other output.
-void require_distinct_outputs(const Job& job, const EstimateRequest& request) {
-  std::vector<std::filesystem::path> used = job.files_read;
-  if (request.hardware) used.emplace_back(*request.hardware);
-  for (const std::filesystem::path& output : {request.schedule, request.picture}) {
-    if (output.empty()) continue;
-    for (const std::filesystem::path& path : used) {
-      std::error_code absent;
-      if (std::filesystem::equivalent(path, output, absent) ||
-          absolute(path).lexically_normal() == absolute(output).lexically_normal()) {
-        throw InputError(fmt::format("this job already reads or writes '{}'", output.string()),
-                         "give --schedule and --picture names of their own");
-      }
-    }
-    used.push_back(output);
-  }
 }
 
 surface::SearchOptions search_options(const EstimateRequest& request) {
@@ -211,12 +194,12 @@ void check_replay(const surface::RoutedCircuit& circuit, std::span<const ir::Mod
 }  // namespace
 
 EstimateReport estimate(const Job& job, const Settings& settings, const EstimateRequest& request) {
+  const ReadLog hardware_file;
   EstimateReport report = begin_report(request, "routed");
-  require_distinct_outputs(job, request);
-  std::optional<OutputFile> schedule;
-  std::optional<OutputFile> picture;
-  if (!request.schedule.empty()) schedule.emplace(request.schedule);
-  if (!request.picture.empty()) picture.emplace(request.picture);
+  OutputFiles files(job.files_read);
+  files.protect(hardware_file.files());
+  std::ostream* const schedule = request.schedule.empty() ? nullptr : &files.add(request.schedule);
+  std::ostream* const picture = request.picture.empty() ? nullptr : &files.add(request.picture);
 
   report.notes = job.notes;
   Tuning tuning = compile_for(job, settings, request, report);
@@ -233,10 +216,9 @@ EstimateReport estimate(const Job& job, const Settings& settings, const Estimate
                               search_options(request), limits_of(request));
   surface::check_layout(search.layout);
   keep_machines(search.machines, search.chosen, report);
-  if (schedule) surface::write_schedule(search.layout, report.machine, schedule->stream());
-  if (picture) surface::write_picture(search.layout, report.machine, picture->stream());
-  if (schedule) schedule->commit();
-  if (picture) picture->commit();
+  if (schedule) surface::write_schedule(search.layout, report.machine, *schedule);
+  if (picture) surface::write_picture(search.layout, report.machine, *picture);
+  files.commit();
   report.layout = std::move(search.layout);
   return report;
 }

@@ -10,6 +10,7 @@
 #include "driver/host.h"
 #include "driver/shapes.h"
 #include "ir/encoding.h"
+#include "support/files.h"
 
 namespace qlathe::driver {
 namespace {
@@ -149,7 +150,9 @@ Job merge_repeats(Job job) {
 
 Job load(const Source& source, const Settings& settings) {
   if (source.language != Language::Qla) {
-    return {.circuits = {{read_circuit(source, settings)}}, .files_read = {source.path}};
+    const ReadLog log;
+    ReadLog::note(source.path);
+    return {.circuits = {{read_circuit(source, settings)}}, .files_read = log.files()};
   }
   ReferenceHost host(settings.options);
   const frontend::Evaluation evaluation = evaluate(source, settings, host);

@@ -22,6 +22,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned kMaxLinks = 40;
+/// Were a standard stream closed, a file that took its number would get its text too.
+constexpr int kFirstFreeDescriptor = STDERR_FILENO + 1;
 
 std::string remedy_for(int code) {
   switch (code) {
@@ -63,7 +65,7 @@ class OutputFile::Sink : public std::streambuf {
     follow_links();
     // Renaming over the file behind /dev/stdout would cut it off from the shell that opened it.
     if (const std::optional<int> own = own_descriptor(target_)) {
-      descriptor_ = checked(::fcntl(*own, F_DUPFD_CLOEXEC, 0));
+      descriptor_ = checked(::fcntl(*own, F_DUPFD_CLOEXEC, kFirstFreeDescriptor));
       return;
     }
     struct stat earlier{};
@@ -77,9 +79,19 @@ class OutputFile::Sink : public std::streambuf {
     } else {
       descriptor_ = checked(::open(target_.c_str(), O_WRONLY | O_CLOEXEC));
     }
+    if (descriptor_ < kFirstFreeDescriptor) {
+      const int moved = checked(::fcntl(descriptor_, F_DUPFD_CLOEXEC, kFirstFreeDescriptor));
+      ::close(std::exchange(descriptor_, moved));
+    }
+  }
+
+  fs::path replaced() const {
+    std::error_code unknown;
+    return replaces_ ? fs::weakly_canonical(fs::absolute(target_, unknown), unknown) : fs::path();
   }
 
   void close() {
+    if (buffer_.empty()) return;
     sync();
     if (replaces_) {
       checked(::fsync(descriptor_));
@@ -91,7 +103,7 @@ class OutputFile::Sink : public std::streambuf {
   }
 
   void commit() {
-    if (!buffer_.empty()) close();
+    close();
     if (!replaces_) return;
     checked(::rename(temporary_.c_str(), target_.c_str()));
     temporary_.clear();
@@ -187,5 +199,7 @@ void OutputFile::close() {
 }
 
 void OutputFile::commit() { sink_->commit(); }
+
+fs::path OutputFile::replaced() const { return sink_->replaced(); }
 
 }  // namespace qlathe

@@ -24,6 +24,8 @@ class OutputFile {
   /// leave the temporary behind.
   void close();
   void commit();
+  /// The canonical path that commit() replaces. Empty if the file is written directly.
+  std::filesystem::path replaced() const;
 
  private:
   class Sink;

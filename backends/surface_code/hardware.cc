@@ -60,6 +60,8 @@ double number_in(const json& object, const std::string& key, double low, double 
                    fmt::format("give a number from {:g} to {:g}, without quotes", low, high));
 }
 
+constexpr std::size_t kMaxHardwareBytes = std::size_t{1} << 20;
+
 json parse_without_repeats(const std::string& text) {
   std::vector<std::set<std::string>> open;
   const auto watch = [&](int /*depth*/, json::parse_event_t event, json& parsed) {
@@ -138,7 +140,7 @@ Hardware find_hardware(const std::string& name_or_path) {
                      fmt::format("the presets are {}", fmt::join(names, ", ")));
   }
   try {
-    Hardware hardware = parse_hardware(read_file(name_or_path));
+    Hardware hardware = parse_hardware(read_file(name_or_path, kMaxHardwareBytes));
     hardware.name = name_or_path;
     return hardware;
   } catch (Error& error) {

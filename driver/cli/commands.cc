@@ -49,7 +49,8 @@ Source Arguments::source(const std::filesystem::path& path) const {
 }
 
 void compile_command(const Arguments& arguments, std::ostream& out, std::ostream& err) {
-  const Job job = load_file(arguments);
+  Job job = load_file(arguments);
+  if (const auto& hardware = arguments.estimate.hardware) job.files_read.emplace_back(*hardware);
   const std::vector<std::filesystem::path> files =
       compile(job, tuned(job, arguments), arguments.destination, out);
   if (arguments.json && !files.empty()) out << dump({{"files", files}, {"notes", job.notes}});

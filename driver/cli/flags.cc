@@ -87,7 +87,8 @@ class CommandLine {
       std::ranges::reverse(words);
       app_.parse(words);
     } catch (const CLI::Success& request) {
-      return app_.exit(request, out, err);
+      app_.exit(request, out, err);
+      return finish(out);
     } catch (const CLI::ParseError& error) {
       throw usage_error(error, first_word);
     }
@@ -98,11 +99,15 @@ class CommandLine {
     if (handler_ != nullptr) handler_(arguments_, out, err);
     if (!shell_.empty()) out << completion_script(shell_, command_help());
     if (!topics_.empty()) out << describe(topics_, command_help());
+    return finish(out);
+  }
+
+ private:
+  static int finish(std::ostream& out) {
     if (!out.flush()) throw InputError("cannot write the output", "check for a full disk");
     return 0;
   }
 
- private:
   /// A command, with the flags that all share.
   CLI::App& command(const std::string& name, const std::string& summary, Handler handler) {
     CLI::App& app = *app_.add_subcommand(name, summary);

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
@@ -36,6 +37,7 @@ std::uint64_t hwy::platform::TimerResolution() { return 1; }
 
 int main(int argc, char** argv) {
   prefer_huge_pages();
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported as a full disk is.
   std::ios::sync_with_stdio(false);
   return qlathe::driver::cli::run_command_line({argv + 1, argv + argc}, std::cout, std::cerr);
 }

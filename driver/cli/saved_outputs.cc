@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "driver/outputs.h"
 #include "frontend/data/text.h"
 #include "support/error.h"
 
@@ -17,7 +16,7 @@ SavedOutputs::SavedOutputs(const std::vector<std::string>& requests) {
       throw InputError(fmt::format("--save takes NAME=FILE, but it is given '{}'", request),
                        "write, for example, --save picture=plot.svg");
     }
-    targets_.emplace_back(request.substr(0, equals), request.substr(equals + 1));
+    targets_.push_back({request.substr(0, equals), &files_.add(request.substr(equals + 1))});
   }
 }
 
@@ -30,17 +29,17 @@ void SavedOutputs::write(const RunReport& report) {
     names.push_back(output.name);
     texts.push_back(text);
   }
-  for (Target& target : targets_) {
-    refuse_to_overwrite(report.files_read, target.path);
+  files_.protect(report.files_read);
+  for (const Target& target : targets_) {
     const auto found = std::ranges::find(names, target.name);
     if (found == names.end()) {
       throw InputError(
           fmt::format("cannot save '{}': no output of that name is a string", target.name),
           frontend::data::offer_names(target.name, names, "strings"));
     }
-    target.file.stream() << *texts[found - names.begin()] << '\n';
+    *target.stream << *texts[found - names.begin()] << '\n';
   }
-  for (Target& target : targets_) target.file.commit();
+  files_.commit();
 }
 
 }  // namespace qlathe::driver::cli

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <filesystem>
-#include <list>
+#include <ostream>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "driver/outputs.h"
 #include "driver/run.h"
-#include "support/output_file.h"
 
 namespace qlathe::driver::cli {
 
@@ -24,13 +22,11 @@ class SavedOutputs {
 
  private:
   struct Target {
-    Target(std::string output, std::filesystem::path place)
-        : name(std::move(output)), path(std::move(place)), file(path) {}
     std::string name;
-    std::filesystem::path path;
-    OutputFile file;
+    std::ostream* stream;
   };
-  std::list<Target> targets_;
+  OutputFiles files_;
+  std::vector<Target> targets_;
 };
 
 }  // namespace qlathe::driver::cli

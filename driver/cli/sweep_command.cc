@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "driver/cli/commands.h"
 #include "driver/cli/table.h"
@@ -116,14 +117,18 @@ void sweep_command(const Arguments& arguments, std::ostream& out, std::ostream& 
   const sweep::Results results(study, measure_all(study, arguments, journal, notes));
   note_findings(results, notes);
 
-  std::vector<std::filesystem::path> inputs;
+  std::set<std::filesystem::path> inputs{study.source.path};
   for (const sweep::Measurement& point : results.measurements()) {
-    for (const auto& [file, digest] : point.files) inputs.emplace_back(file);
+    for (const auto& [file, digest] : point.files) inputs.emplace(file);
   }
-  write_output(inputs, path, [&](std::ostream& file) {
-    path.extension() == ".json" ? results.write_json(file) : results.write_csv(file);
-  });
-  write_output(inputs, plot, [&](std::ostream& file) { results.write_plot(file); });
+  OutputFiles files(std::vector(inputs.begin(), inputs.end()));
+  if (path.extension() == ".json") {
+    results.write_json(files.add(path));
+  } else if (!path.empty()) {
+    results.write_csv(files.add(path));
+  }
+  if (!plot.empty()) results.write_plot(files.add(plot));
+  files.commit();
   if (journal) journal->remove();
   if (arguments.json) {
     results.write_json(out);

@@ -54,10 +54,8 @@ void measure_into(const Study& study, std::size_t point, Measurement& result) {
   }
   const Job job = merge_repeats(load(study.source, settings));
   require_a_circuit(job);
-  for (const auto& path : job.files_read) result.files[path.string()] = file_digest(path);
   Json figures = to_json(count(job, settings, false).total());
   if (study.layout) {
-    if (layout.hardware) result.files[*layout.hardware] = file_digest(*layout.hardware);
     const backends::surface_code::Machine machine = estimate(job, settings, layout).machine;
     figures["physical_qubits"] = to_json(ir::BigCount(std::round(machine.physical_qubits())));
     figures["seconds"] = machine.seconds;
@@ -78,6 +76,7 @@ bool needs_layout(std::string_view axis) { return std::ranges::count(kLayoutAxes
 
 Measurement measure(const Study& study, std::size_t point) {
   Measurement result;
+  const ReadLog log;
   try {
     measure_into(study, point, result);
   } catch (const Error& error) {
@@ -89,6 +88,7 @@ Measurement measure(const Study& study, std::size_t point) {
   } catch (const std::exception& error) {
     result.failure = fmt::format("{}; this is a fault in qlathe", error.what());
   }
+  for (const auto& path : log.files()) result.files[path.string()] = file_digest(path);
   return result;
 }
 

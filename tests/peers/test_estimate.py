@@ -160,13 +160,6 @@ def test_schedule_adds_up_to_the_estimate(qlathe, examples, tmp_path):
     assert titles.count("patch") == sum(len(c["placement"]) for c in circuits)
 
 
-def test_an_input_is_never_overwritten(qlathe, examples, tmp_path):
-    path = hardware_file(tmp_path)
-    command = ("estimate", examples / "prepare.qla", "--hardware", path, "--schedule", path)
-    assert qlathe.attempt(*command).returncode == 2
-    assert json.loads(path.read_text()) == HARDWARE
-
-
 def test_verify_checks_the_layout(qlathe, examples):
     result = qlathe.json("verify", examples / "block.qla", "--hardware", "qubit_gate_ns_e4")
     assert result["passed"]

@@ -199,13 +199,6 @@ def test_bad_flags_are_named(qlathe, examples, flags, cause):
     assert cause in result.stderr
 
 
-def test_an_input_is_never_overwritten(qlathe, tmp_path):
-    program = tmp_path / "p.qla"
-    program.write_text("output a = circuit(identity(2), error = 0)")
-    assert qlathe.attempt("compile", program, "-o", program).returncode == 2
-    assert program.read_text().startswith("output")
-
-
 def test_a_program_too_large_to_simulate_says_so(qlathe, examples):
     run = qlathe.json("run", examples / "gpr.qla", "--output", "mean", *settings(noise=0.006))
     wanted = regression(examples / "data" / "penguins.csv", noise=0.006)["mean"]

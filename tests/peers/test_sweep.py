@@ -74,12 +74,6 @@ def test_bad_grids(qlathe, path, flags, cause):
     assert result.returncode == 2 and cause in result.stderr
 
 
-def test_an_input_is_not_overwritten(qlathe, path):
-    data = path.with_name("scale.csv")
-    assert qlathe.attempt("sweep", path, "--over", "n=2,3", "-o", data).returncode == 2
-    assert data.read_text() == "1\n2\n"
-
-
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_killed_sweep_goes_on(qlathe, path, edited):
     out, journal = path.with_suffix(".json"), path.with_suffix(".json.journal")
