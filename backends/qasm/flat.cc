@@ -48,7 +48,7 @@ class FlatWriter {
 
   void write() {
     const bool defines_swap = version_ == Version::Two && survey_version_two();
-    write_preamble(version_, out_);
+    write_preamble(module_, version_, out_);
     write_comments();
     if (defines_swap) out_ << "gate swap a, b { cx a, b; cx b, a; cx a, b; }\n";
     for (const auto& reg : qubits_.registers()) declare("qreg", "qubit", reg.name, reg.size);

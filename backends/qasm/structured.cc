@@ -370,7 +370,7 @@ void write_structured(const ir::Module& module, ir::LineWriter& out) {
   }
   for (const ir::TableId id : tables) program.table_names[index(id)] = claim_visible("table");
 
-  write_preamble(Version::Three, out);
+  write_preamble(module, Version::Three, out);
   write_pragmas(module, Scope(&visible).claim(module[*module.entry].name), out);
   for (const ir::FunctionId id : subroutines) {
     Scope local(&visible);

@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <string>
+
+#include "ir/figures.h"
 
 namespace qlathe::backends::qasm {
 namespace {
@@ -54,10 +58,18 @@ ir::QubitNames name_qubits(const ir::Function& function, std::uint64_t total_qub
   return names;
 }
 
-void write_preamble(Version version, ir::LineWriter& out) {
+void write_preamble(const ir::Module& module, Version version, ir::LineWriter& out) {
   out << "// Written by qlathe " QLATHE_VERSION "\n"
       << (version == Version::Two ? "OPENQASM 2.0;\ninclude \"qelib1.inc\";\n"
                                   : "OPENQASM 3.0;\ninclude \"stdgates.inc\";\n");
+  const std::map<std::string, double> figures = ir::figures_of(module);
+  const bool is_export =
+      figures.contains("alpha") && !figures.contains("within") && !figures.contains("repetitions");
+  const auto is_system = [](const ir::Register& reg) { return reg.name == "sys"; };
+  if (!is_export || std::ranges::none_of(module[*module.entry].registers, is_system)) return;
+  out << "// The operand is sys, lowest bit first. A run succeeds if all other qubits end in |0>, "
+         "and\n"
+         "// has then applied the operator over alpha. For a vector, sys starts in |0> too.\n";
 }
 
 void write_gate(const ir::Op& op, const ir::QubitNames& qubits, ir::LineWriter& out) {

@@ -41,7 +41,7 @@ class Scope {
 ir::QubitNames name_qubits(const ir::Function& function, std::uint64_t total_qubits, Scope& scope);
 
 /// The version line and the include.
-void write_preamble(Version version, ir::LineWriter& out);
+void write_preamble(const ir::Module& module, Version version, ir::LineWriter& out);
 
 /// A fixed gate or a Reset, to the end of its line.
 void write_gate(const ir::Op& op, const ir::QubitNames& qubits, ir::LineWriter& out);

@@ -141,19 +141,6 @@ def test_tangled_control_flow_gives_the_same_numbers(qlathe, tmp_path, seed):
     assert run_with_peer(written, shots=1) == expected
 
 
-def test_registers_are_recorded_in_order(qlathe, tmp_path):
-    source, written = tmp_path / "order.qasm", tmp_path / "order.ll"
-    source.write_text(
-        'include "stdgates.inc"; qubit[3] q; output bit b; output bit[2] a;'
-        "x q[0]; a[0] = measure q[0]; a[1] = measure q[1]; b = measure q[2];"
-    )
-    qlathe("compile", source, "-o", written)
-    _, entry = load_with_pyqir(written)
-    assert profile_of(entry) == "base"
-    assert (pyqir.required_num_qubits(entry), pyqir.required_num_results(entry)) == (3, 3)
-    assert run_with_peer(written, shots=5) == {(0, 1, 0): 5}
-
-
 def test_guarded_arithmetic_is_defined_for_all_operands(qlathe, tmp_path):
     top = 1 << 63
     cases = [

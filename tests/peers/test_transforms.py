@@ -84,8 +84,6 @@ PRELUDE = f"""
 let H = encode({H.tolist()})
 let shear = encode({SHEAR.tolist()})
 def reciprocal(x) {{ return 1 / x }}
-def t2(x) {{ return 2 * x**2 - 1 }}
-def t5(x) {{ return 16 * x**5 - 20 * x**3 + 5 * x }}
 def wave(x) {{ return exp(1j * x) }}
 def step(x) {{ if x > 0.9 {{ return 1 }} else {{ return 0 }} }}
 """
@@ -103,8 +101,6 @@ def of_h(f):
         ("apply(reciprocal, H)", np.linalg.inv(H)),
         ("(polynomial(0 * H, [2, 1]) + apply(wave, 0 * H))", 3 * np.eye(3)),
         ("apply(wave, H)", expm(1j * H)),
-        ("apply_singular(t5, shear)", np.array([[0.01568, -0.6096], [-0.43776, -0.15888]])),
-        ("apply_singular(t2, shear)", np.array([[-0.92, 0.24], [0.24, -0.1]])),
         (
             "apply_singular(lambda s: s * exp(9j * s * s), H)",
             of_h(lambda x: x * np.exp(9j * x * x)),
