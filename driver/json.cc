@@ -149,8 +149,12 @@ Json to_json(const CountReport& report) {
 
 Json to_json(const RunReport& report) {
   Json json{{"outputs", Json::object()}, {"notes", report.notes}};
+  // The names differ, and a search for each among those before it would take quadratic time.
+  Json::object_t::Container& outputs = json["outputs"].get_ref<Json::object_t&>();
+  outputs.reserve(report.outputs.size());
   for (const OutputResult& output : report.outputs) {
-    json["outputs"][output.name] = std::visit(
+    Json& entry = outputs.emplace_back(output.name, Json()).second;
+    entry = std::visit(
         Overloaded{[](const frontend::Quantity& quantity) { return quantity_json(quantity); },
                    [](const ExportResult& result) { return export_json(result); },
                    [](const std::string& text) {
@@ -159,7 +163,6 @@ Json to_json(const RunReport& report) {
                    }},
         output.result);
     if (!output.cost) continue;
-    Json& entry = json["outputs"][output.name];
     entry["qubits"] = output.cost->qubits;
     entry["t"] = expected_t(output.cost->gates);
     for (const frontend::Rival& rival : output.rivals) entry["rivals"].push_back(rival_json(rival));
