@@ -8,6 +8,16 @@
 namespace qlathe::frontend::qasm {
 namespace {
 
+/// Not a number for any other name.
+double version_two_function(std::string_view name, double x) {
+  if (name == "sqrt") return std::sqrt(x);
+  if (name == "sin") return std::sin(x);
+  if (name == "cos") return std::cos(x);
+  if (name == "tan") return std::sin(x) / std::cos(x);
+  if (name == "exp") return std::exp(x);
+  return name == "ln" ? std::log(x) : NAN;
+}
+
 /// Each method moves past what it names and says whether that was there.
 class LineScanner {
  public:
@@ -38,7 +48,7 @@ class LineScanner {
   }
 
  private:
-  static constexpr unsigned kMostBrackets = 8;
+  static constexpr unsigned kMostBrackets = 16;
   struct Number {
     double value = 0;
     bool is_real = false;
@@ -187,16 +197,28 @@ class LineScanner {
 
   bool factor(Number& number, unsigned depth) {
     const bool negative = sign('-');
-    if (is_digit(*at_) || *at_ == '.') {
-      if (!literal(number)) return false;
-    } else if (sign('(')) {
-      if (depth == kMostBrackets || !sum(number, depth + 1) || !sign(')')) return false;
-    } else {
-      if (word() != "pi") return false;
-      number = {std::numbers::pi, true};
+    if (depth == kMostBrackets || !primary(number, depth)) return false;
+    if (version_ == Version::Two && sign('^')) {
+      Number exponent;
+      if (!factor(exponent, depth + 1)) return false;
+      number.value = std::pow(number.value, exponent.value);
     }
     if (negative) number.value = -number.value;
-    return true;
+    return std::isfinite(number.value);
+  }
+
+  /// Version 3 may define functions of any name, so its calls are left to the grammar.
+  bool primary(Number& number, unsigned depth) {
+    if (is_digit(*at_) || *at_ == '.') return literal(number);
+    const std::string_view name = word();
+    if (name == "pi") {
+      number = {std::numbers::pi, true};
+      return true;
+    }
+    if (!sign('(') || !sum(number, depth + 1) || !sign(')')) return false;
+    if (name.empty()) return true;
+    number.value = version_two_function(name, number.value);
+    return version_ == Version::Two && std::isfinite(number.value);
   }
 
   bool literal(Number& number) {

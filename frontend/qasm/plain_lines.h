@@ -19,7 +19,8 @@ struct PlainOperand {
 };
 
 /// The kind of statement that large files are made of: a gate or a reset, whose angles are sums and
-/// products of numbers and pi. At the top level it may also measure, or have a condition on bits.
+/// products of numbers and pi, or in version 2 any constants. At the top level it may also measure,
+/// or have a condition on bits.
 struct PlainLine {
   struct Condition {
     PlainOperand bits;
