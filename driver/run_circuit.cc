@@ -113,7 +113,9 @@ CircuitRun run_circuit(ir::Module module, const Settings& settings,
         "amplitudes");
   }
   if (!settings.flat) share_gadgets(module, request.shots, run.notes);
-  run.counts = runtime::sample_shots(module, request.shots, settings.seed, request.options);
+  runtime::FlatOptions options = request.options;
+  options.keeps_results = checks_indices(module);
+  run.counts = runtime::sample_shots(module, request.shots, settings.seed, options);
   require_valid_indices(module, run.counts);
   return run;
 }

@@ -51,6 +51,7 @@ std::vector<ir::Value> draw_results(const ir::Function& entry, std::span<const i
                                     Random& random) {
   std::vector<ir::Value> values(variables.begin(), variables.end());
   std::vector<ir::Value> results;
+  results.reserve(entry.results.size());
   for (const ir::Variable result : entry.results) {
     ir::Value& value = values[ir::index(result)];
     if (is_undrawn(entry, result, value)) value.word = random() >> 63;
@@ -135,10 +136,11 @@ ShotCounts sample_shots(const ir::Module& module, std::uint64_t shots, std::uint
       for (const std::uint64_t each = has_coins ? 1 : count; count > 0; count -= each) {
         std::vector<ir::Value> results = draw_results(entry, variables, random);
         ShotCounts::Outcome& outcome = counts.outcomes[ir::format_shot(outputs, results)];
-        outcome = {std::move(results), outcome.count + each};
+        outcome.count += each;
+        if (options.keeps_results) outcome.results = std::move(results);
         const std::size_t bytes =
-            counts.outcomes.size() *
-            (kBytesPerListedTerm + (sizeof(ir::Value) + 1) * entry.results.size());
+            counts.outcomes.size() * (kBytesPerListedTerm + entry.results.size() +
+                                      sizeof(ir::Value) * outcome.results.size());
         if (bytes > options.memory_limit) {
           throw TooLarge(fmt::format("the counts of {} distinct outcomes pass the memory limit",
                                      counts.outcomes.size()),

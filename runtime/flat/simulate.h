@@ -29,11 +29,13 @@ struct FlatOptions {
   std::size_t memory_limit = default_memory_limit();
   /// Called now and then with an estimate of the share that is done. It may throw to stop the run.
   std::function<void(double)> progress;
+  /// Whether each outcome keeps its results beside its text. They take 16 times the memory.
+  bool keeps_results = true;
 };
 
 struct ShotCounts {
   struct Outcome {
-    std::vector<ir::Value> results;  ///< The entry's, in order.
+    std::vector<ir::Value> results;  ///< The entry's, in order, if they are kept.
     std::uint64_t count = 0;
   };
 

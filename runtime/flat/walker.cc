@@ -136,6 +136,16 @@ std::size_t Walker::step(Frame& frame, std::size_t position) {
   const Outline& outline = outlines_[ir::index(frame.id)];
   if (is_skipping() && outline.next_event[position] != position)
     return outline.next_event[position];
+  if (op.code == ir::OpCode::Measure && samples_ && is_skipping() && frame_is_last_ &&
+      position >= outline.tail && measured_ >= history_.size()) {
+    // Every distinct shot comes this way, so a run of last measurements is read off at once.
+    const std::vector<ir::Op>& ops = frame.body->ops;
+    for (; position < ops.size() && ops[position].code == ir::OpCode::Measure; ++position) {
+      frame.variables[ir::index(ops[position].variable())].word =
+          sparse::bit_at(sample_.data(), frame.wire(ops[position].qubit(0)));
+    }
+    return position;
+  }
   if (fork_rule_ != nullptr && (op.code == ir::OpCode::Measure || op.code == ir::OpCode::Reset)) {
     forks_here_ = (*fork_rule_)(frame.id, op);
   }

@@ -27,8 +27,9 @@ HWY_INLINE std::size_t multiply_words(Tag tag, std::uint64_t* left, const std::u
   return hn::GetLane(hn::SumOfLanes(tag, hn::PopulationCount(crossings))) % 2;
 }
 
-bool multiply_paulis_simd(std::uint64_t* left, const std::uint64_t* right, std::size_t width) {
-  std::size_t i = 0;
+bool multiply_paulis_simd(std::uint64_t* left, const std::uint64_t* right, std::size_t width,
+                          std::size_t first) {
+  std::size_t i = first;
   const std::size_t whole = multiply_words(hn::ScalableTag<std::uint64_t>(), left, right, width, i);
   return whole != multiply_words(hn::CappedTag<std::uint64_t, 1>(), left, right, width, i);
 }
@@ -43,8 +44,9 @@ namespace qlathe::runtime::stabilizer {
 
 HWY_EXPORT(multiply_paulis_simd);
 
-bool multiply_paulis(std::uint64_t* left, const std::uint64_t* right, std::size_t width) {
-  return HWY_DYNAMIC_DISPATCH(multiply_paulis_simd)(left, right, width);
+bool multiply_paulis(std::uint64_t* left, const std::uint64_t* right, std::size_t width,
+                     std::size_t first) {
+  return HWY_DYNAMIC_DISPATCH(multiply_paulis_simd)(left, right, width, first);
 }
 
 }  // namespace qlathe::runtime::stabilizer

@@ -13,11 +13,18 @@ namespace qlathe::runtime::stabilizer {
 using sparse::bit_at;
 using sparse::flip_bit;
 
+namespace {
+
+std::size_t row_width(std::size_t qubits) {
+  const std::size_t words = sparse::words_for(qubits);
+  return words < kVectorWords / 2 ? words
+                                  : (words + kVectorWords - 1) / kVectorWords * kVectorWords;
+}
+
+}  // namespace
+
 Tableau::Tableau(std::size_t qubits)
-    : width_(sparse::words_for(qubits)),
-      bits_(4 * qubits * width_),
-      turns_(2 * qubits),
-      rows_(2 * qubits) {
+    : width_(row_width(qubits)), bits_(4 * qubits * width_), turns_(2 * qubits), rows_(2 * qubits) {
   std::iota(rows_.begin(), rows_.end(), 0);
   for (std::size_t qubit = 0; qubit < qubits; ++qubit) {
     flip_bit(xs(x_row(qubit)), qubit);
@@ -26,11 +33,11 @@ Tableau::Tableau(std::size_t qubits)
 }
 
 double Tableau::bytes_for(std::size_t qubits) {
-  return static_cast<double>(qubits) * static_cast<double>(32 * sparse::words_for(qubits) + 10);
+  return static_cast<double>(qubits) * static_cast<double>(32 * row_width(qubits) + 10);
 }
 
-void Tableau::multiply(std::size_t row, std::size_t factor) {
-  turns_[row] += turns_[factor] + (multiply_paulis(xs(row), xs(factor), width_) ? 2 : 0);
+void Tableau::multiply(std::size_t row, std::size_t factor, std::size_t first) {
+  turns_[row] += turns_[factor] + (multiply_paulis(xs(row), xs(factor), width_, first) ? 2 : 0);
 }
 
 void Tableau::s(std::size_t qubit, unsigned times) {
@@ -118,7 +125,8 @@ std::vector<bool> Tableau::least_outcomes() && {
         pivot = row;
         break;
       }
-      multiply(row, pivot);
+      // No X is left in earlier words, so their Zs change no sign.
+      multiply(row, pivot, word - word % kVectorWords);
     }
     outcomes[qubit] = word == width_ && turns_[row] % 4 != 0;
   }

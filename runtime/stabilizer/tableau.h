@@ -43,8 +43,8 @@ class Tableau {
   Word* xs(std::size_t row) { return &bits_[2 * width_ * row]; }
   const Word* xs(std::size_t row) const { return &bits_[2 * width_ * row]; }
   Word* zs(std::size_t row) { return xs(row) + width_; }
-  /// Multiplies the first row, on the right, by the second.
-  void multiply(std::size_t row, std::size_t factor);
+  /// Multiplies the first row, on the right, by the second, from this word on.
+  void multiply(std::size_t row, std::size_t factor, std::size_t first = 0);
 
   std::size_t width_;  ///< Words in each half of a row.
   /// A row is the Pauli i^turns X^xs Z^zs. In that form a CX changes no sign.
