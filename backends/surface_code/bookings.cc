@@ -36,12 +36,25 @@ bool Bookings::has_free_doors(Side side, Step step) const {
   });
 }
 
+Tile Bookings::near_tile(std::span<const Tile> tree, Tile place) const {
+  constexpr std::size_t kSamples = 64;
+  Tile nearest = tree.back();
+  std::uint32_t least = plan_.distance(nearest, place);
+  for (std::size_t i = 0; i < tree.size(); i += 1 + tree.size() / kSamples) {
+    const std::uint32_t distance = plan_.distance(tree[i], place);
+    if (distance >= least) continue;
+    least = distance;
+    nearest = tree[i];
+  }
+  return nearest;
+}
+
 bool Bookings::extend(Side side, Step step, std::vector<Tile>& tree) {
   if (side.empty()) return true;
   lanes_.begin(step);
   for (const Tile tile : tree) lanes_.add_goal(tile);
   return std::ranges::all_of(side, [&](Touch touch) {
-    const std::optional<Tile> towards = tree.size() == 1 ? std::optional(tree[0]) : std::nullopt;
+    const Tile towards = lanes_.is_directed() ? near_tile(tree, placement_[touch.qubit]) : tree[0];
     return lanes_.connect(doors(touch), tree, towards).has_value();
   });
 }
@@ -92,7 +105,7 @@ std::optional<Tile> Bookings::merge_with_port(std::uint32_t part, Side side, Ste
   }
   if (!nearest) return nearest;
   tree_.clear();
-  const std::optional<Tile> door = lanes_.connect(doors(touch), tree_, nearest);
+  const std::optional<Tile> door = lanes_.connect(doors(touch), tree_, *nearest);
   if (!door) return door;
   tree_.push_back(*door);
   if (!extend(side.subspan(1), step, tree_)) return std::nullopt;

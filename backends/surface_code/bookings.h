@@ -58,6 +58,8 @@ class Bookings {
 
  private:
   void toggle(const Action& action);
+  /// The nearest of its last tile and a sample of the others.
+  Tile near_tile(std::span<const Tile> tree, Tile place) const;
   /// Grows the tree to every touch, one path at a time.
   bool extend(Side side, Step step, std::vector<Tile>& tree);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <functional>
 
 #include "support/error.h"
 
@@ -29,46 +30,54 @@ LaneGraph lane_graph(const FloorPlan& plan) {
 
 }  // namespace
 
-/// Breadth-first search that starts in constant time and stops at the first goal.
+/// Greedy best-first search, which starts in constant time and stops at the first goal. Proving
+/// that there is no path would flood the floor, so it gives up early, unless the step is wholly
+/// free.
 class Lanes::Search {
  public:
   Search(const FloorPlan& plan, const Lanes& lanes)
       : graph_(lane_graph(plan)),
         lanes_(lanes),
         seen_(plan.ground.size()),
-        parent_(plan.ground.size()),
-        queue_(2 * plan.ground.size()) {
+        parent_(plan.ground.size()) {
     for (Tile tile = 0; tile < plan.ground.size(); ++tile) {
       points_.push_back({static_cast<int>(plan.x(tile)), static_cast<int>(plan.y(tile))});
     }
   }
 
-  std::optional<Tile> run(std::span<const Tile> doors, std::optional<Tile> towards) {
+  std::optional<Tile> run(std::span<const Tile> doors, Tile towards) {
+    constexpr std::size_t kVisitsATile = 2;
+    constexpr std::size_t kLeastVisits = 96;
     ++search_;
-    head_ = tail_ = points_.size();
+    queue_.clear();
     towards_ = towards;
+    visits_left_ = kLeastVisits + kVisitsATile * gap(doors[0]);
     found_.reset();
     for (const Tile door : doors) parent_[door] = kNothing;
     boost::breadth_first_visit(
         graph_, doors.begin(), doors.end(), *this,
         boost::make_bfs_visitor(boost::record_predecessors(parent_.data(), boost::on_tree_edge())),
-        Colours{&lanes_.taken_[(lanes_.step_ - lanes_.first_step_) * lanes_.words_], seen_.data(),
-                search_});
+        Colours{taken().data(), seen_.data(), search_});
     return found_;
   }
 
   Tile parent(Tile tile) const { return parent_[tile]; }
 
-  // The search's queue, which looks empty once a goal has entered it. A step in the right direction
-  // goes to its front, as in Hadlock's maze router.
+  // The search's queue, which looks empty once a goal has entered it.
   void push(Tile tile) {
-    const bool nearer = towards_ && parent_[tile] != kNothing && gap(tile) < gap(parent_[tile]);
-    queue_[nearer ? --head_ : tail_++] = tile;
+    queue_.push_back(gap(tile) << 32 | tile);
+    std::ranges::push_heap(queue_, std::greater());
     if (!found_ && has_tile(lanes_.goals_.data(), tile)) found_ = tile;
   }
-  Tile top() const { return queue_[head_]; }
-  void pop() { ++head_; }
-  bool empty() const { return found_ || head_ == tail_; }
+  Tile top() const { return static_cast<Tile>(queue_.front()); }
+  void pop() {
+    std::ranges::pop_heap(queue_, std::greater());
+    queue_.pop_back();
+    if (--visits_left_ == 0 && std::ranges::none_of(taken(), std::identity())) {
+      visits_left_ = points_.size();
+    }
+  }
+  bool empty() const { return found_ || queue_.empty() || visits_left_ == 0; }
 
  private:
   /// A tile that is taken looks visited.
@@ -91,21 +100,25 @@ class Lanes::Search {
     friend void put(Colours colours, Tile tile, value_type /*colour*/) { colours.visit(tile); }
   };
 
-  int gap(Tile tile) const {
-    const auto [x, y] = points_[*towards_];
+  std::span<const std::uint64_t> taken() const {
+    return std::span(lanes_.taken_)
+        .subspan((lanes_.step_ - lanes_.first_step_) * lanes_.words_, lanes_.words_);
+  }
+
+  std::uint64_t gap(Tile tile) const {
+    const auto [x, y] = points_[towards_];
     return std::abs(points_[tile][0] - x) + std::abs(points_[tile][1] - y);
   }
 
   LaneGraph graph_;
   std::vector<std::array<int, 2>> points_;
-  std::optional<Tile> towards_;
+  Tile towards_ = 0;
   const Lanes& lanes_;
   std::vector<std::uint64_t> seen_;
   std::vector<Tile> parent_;
-  std::vector<Tile> queue_;
+  std::vector<std::uint64_t> queue_;  ///< A heap of gaps, each above its tile.
   std::uint64_t search_ = 0;
-  std::size_t head_ = 0;
-  std::size_t tail_ = 0;
+  std::size_t visits_left_ = 0;
   std::optional<Tile> found_;
 };
 
@@ -139,7 +152,7 @@ void Lanes::begin(std::uint32_t step) {
 }
 
 std::optional<Tile> Lanes::connect(std::span<const Tile> doors, std::vector<Tile>& tiles,
-                                   std::optional<Tile> towards) {
+                                   Tile towards) {
   const std::uint64_t* taken = taken_in(step_);
   doors_.clear();
   for (const Tile door : doors) {

@@ -40,9 +40,8 @@ class Lanes {
   void add_goal(Tile tile) { add_tile(goals_.data(), tile); }
   /// Finds a free path from one of `doors` to a goal, and returns that goal. The path's other tiles
   /// are appended to `tiles`, and become goals. It is a shortest path, except that on a very large
-  /// floor the search heads `towards` a tile, which is much faster there and seldom longer.
-  std::optional<Tile> connect(std::span<const Tile> doors, std::vector<Tile>& tiles,
-                              std::optional<Tile> towards);
+  /// floor the search heads `towards` a goal, and may miss a path that is a long way round.
+  std::optional<Tile> connect(std::span<const Tile> doors, std::vector<Tile>& tiles, Tile towards);
   /// Whether connect() heeds `towards`.
   bool is_directed() const { return search_ != nullptr; }
 
