@@ -71,6 +71,10 @@ class FlatWriter {
   /// Throws if OpenQASM 2 cannot say a condition. Returns whether there is a swap, which the
   /// standard qelib1.inc lacks.
   bool survey_version_two() const {
+    const bool may_swap = std::ranges::any_of(ir::callees_first(module_), [&](ir::FunctionId id) {
+      return std::ranges::count(module_[id].body()->ops, ir::OpCode::Swap, &ir::Op::code) > 0;
+    });
+    if (!may_swap && circuit_.registers().empty()) return false;
     ClassicalBits bits = bits_;
     bool has_swap = false;
     std::uint64_t lines = 0;
