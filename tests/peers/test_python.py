@@ -127,6 +127,15 @@ def test_circuits_go_to_and_from_qiskit():
     assert not failure.value.result.passed
 
 
+def test_to_qiskit_gives_what_qiskit_reads_from_the_flat_file():
+    from qiskit import qasm3
+
+    source = "output u = circuit(encode([3, -1, 2, 5, 1, 4]), error = 0.05)"
+    circuit = q.to_qiskit(source)
+    assert circuit.count_ops()["if_else"] > 0
+    assert circuit == qasm3.loads(q.compile(source, flat=True))
+
+
 def test_errors_are_those_of_the_command_line(qlathe, tmp_path):
     path = tmp_path / "bad.qla"
     path.write_text("output y = estimate(encode([1, 2]), 0.1)")
