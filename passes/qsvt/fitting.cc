@@ -14,6 +14,8 @@ namespace {
 
 /// How far beyond the bound on its norm rounding may put a promise about the operand.
 constexpr double kNormRounding = 1 + 1e-9;
+/// A piece this near the promised spectrum, as a share of that norm, may hold an eigenvalue.
+constexpr double kSpectrumRounding = 1e-12;
 constexpr std::size_t kMostRememberedFits = 1024;
 
 using FitRef = std::shared_ptr<const numerics::Fit>;
@@ -76,7 +78,9 @@ std::vector<numerics::Piece> on_spectrum(std::span<const numerics::Piece> pieces
   for (const numerics::Piece& piece : pieces) {
     const double low = std::max({piece.on.low, promised.low, -kNormRounding * operand.norm});
     const double high = std::min({piece.on.high, promised.high, kNormRounding * operand.norm});
-    if (low <= high) target.push_back(numerics::restricted(piece, {low, high}));
+    if (low - high > kSpectrumRounding * operand.norm) continue;
+    const double start = std::min(low, piece.on.high);
+    target.push_back(numerics::restricted(piece, {start, std::max(start, high)}));
   }
   if (target.empty()) {
     throw InputError("the promises of this transform are false: they leave its matrix no spectrum",

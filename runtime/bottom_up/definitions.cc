@@ -78,7 +78,7 @@ class Meaning {
     for (std::size_t col = 0; col < columns.size(); ++col) {
       for (const auto& [row, value] : columns[col]) {
         map.matrix(std::ranges::lower_bound(map.outputs, row) - map.outputs.begin(), col) =
-            value / alpha;
+            alpha > 0 ? value / alpha : 0;
       }
     }
     apply_map(state_, sys, on, map);
