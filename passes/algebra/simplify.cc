@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -58,14 +59,24 @@ EncodingRef joined_paulis(const std::vector<Term>& terms) {
   }
 }
 
-/// Whether its own form is unitary if its operands are.
-bool keeps_unitarity(const EncodingRef& encoding) {
-  if (lone_string(encoding)) return true;
-  const auto is_any = [&]<class... Forms>() {
-    return (std::holds_alternative<Forms>(encoding->form) || ...);
-  };
-  return is_any.operator()<ir::Identity, ir::Gates, ir::Lookup, ir::Product, ir::Adjoint, ir::Kron,
-                           ir::Placed, ir::Controlled>();
+/// Whether its form shows that its matrix is unitary.
+bool is_unitary(const EncodingRef& root) {
+  std::unordered_set<const ir::Encoding*> unitary;
+  for (const EncodingRef& encoding : ir::post_order(root)) {
+    const auto is_any = [&]<class... Forms>() {
+      return (std::holds_alternative<Forms>(encoding->form) || ...);
+    };
+    const bool by_itself = is_any.operator()<ir::Identity, ir::Gates, ir::Lookup, ir::Fourier,
+                                             ir::Permutation, ir::Evolve, ir::Szegedy>();
+    const bool by_operands =
+        is_any.operator()<ir::Product, ir::Adjoint, ir::Kron, ir::Placed, ir::Controlled>() &&
+        std::ranges::all_of(ir::operands(*encoding),
+                            [&](const EncodingRef& part) { return unitary.contains(part.get()); });
+    if (encoding->rows == encoding->cols && (by_itself || by_operands || lone_string(encoding))) {
+      unitary.insert(encoding.get());
+    }
+  }
+  return unitary.contains(root.get());
 }
 
 std::vector<double> sorted_free_angles(const GateList& gates) {
@@ -275,8 +286,7 @@ class Simplifier {
     const Term& operand = of(inverse.operand);
     if (is_identity(operand.operand) && operand.coefficient != 0.0)
       return {1.0 / operand.coefficient, operand.operand};
-    if (operand.coefficient != 0.0 &&
-        std::ranges::all_of(ir::post_order(operand.operand), keeps_unitarity)) {
+    if (operand.coefficient != 0.0 && is_unitary(operand.operand)) {
       return {1.0 / operand.coefficient, adjoint_of(operand).operand};
     }
     return {1, ir::inverse(as_encoding(operand), inverse.min_singular, inverse.provenance,

@@ -45,14 +45,22 @@ class Inversion : public Transform<ir::Inverse> {
     const numerics::InversePolynomial polynomial =
         numerics::inverse_polynomial(gap, tolerance / gap);
     const double height = polynomial.peak() / operand.alpha;
-    // Wedin's bound for a pseudo-inverse of full rank. A zero singular value may move off zero, and
-    // then only the polynomial's own slope holds it.
+    // Wedin's bound for two pseudo-inverses of full rank.
     const bool square = form().operand->rows == form().operand->cols;
-    const double slope = form().drops_zeros
-                             ? numerics::operator_slope(static_cast<double>(polynomial.degree),
-                                                        height, operand.radius()) /
-                                   operand.alpha
-                             : (square ? 1 : std::numbers::sqrt2) / least / (least - operand.error);
+    const double wedin = 1 / least / (least - operand.error);
+    double slope = (square ? 1 : std::numbers::sqrt2) * wedin;
+    if (form().drops_zeros) {
+      // A zero singular value may move off zero, where the polynomial's own slope holds it. The
+      // rest is within two errors of the operand, and has its rank, for which Wedin has the golden
+      // ratio.
+      const auto slope_within = [&](double radius) {
+        return numerics::operator_slope(static_cast<double>(polynomial.degree), height, radius) /
+               operand.alpha;
+      };
+      slope = std::min(slope_within(operand.radius()),
+                       slope_within(std::min(1.0, operand.error / operand.alpha)) +
+                           2 * std::numbers::phi * wedin);
+    }
     return Approximation{{polynomial.degree,
                           {{true, false, height}},
                           [=] { return scaled_series(polynomial.chebyshev(), 1 / operand.alpha); }},
