@@ -42,14 +42,39 @@ def test_a_transform_of_one_whose_alpha_is_below_its_norm(qlathe, program):
     [
         ("amplify(encode([0.6, 0.8]), max_norm = 0.9999999999999999)", [[0.6], [0.8]]),
         ("polynomial(identity(1), [1, 1], 1, 0.9999999999999999)", [[2]]),
+        ("project(0.3 * z, 0.1 + 0.2, 1, max_eigenvalue = 0.3)", [[1, 0], [0, 0]]),
+        ("project(encode(diag([0, 1])), -1, -4e-16)", [[1, 0], [0, 0]]),
         ("partial_trace(subsets([2], 1) @ encode([[3, 4]]) + z, [2, 1], 0)", [[7]]),
     ],
 )
-def test_what_was_refused(qlathe, program, encoding, matrix):
+def test_at_the_edge_of_a_promise_or_a_reference(qlathe, program, encoding, matrix):
     path = program(f"let A = {encoding}; output m = entries(A); output c = circuit(A, 0.01)")
     outputs = qlathe.json("run", path)["outputs"]
     assert check_program.numbers(outputs["m"]["value"]) == pytest.approx(np.array(matrix))
     assert outputs["c"]["value"] <= 0.01
+
+
+def test_a_pseudo_inverse_of_a_rough_operand(qlathe, program):
+    rows = np.random.default_rng(0).normal(size=(2, 4))
+    projector = np.linalg.pinv(rows) @ rows
+    text = """
+    let A = inverse(project_singular(apply_singular(sin, encode(rows) / 3), 0, 2), cutoff = 0)
+    output m = entries(A); output c = circuit(A, 1e-7)"""
+    outputs = qlathe.json("run", program(text, rows=rows))["outputs"]
+    assert check_program.numbers(outputs["m"]["value"]) == pytest.approx(projector)
+    assert outputs["c"]["value"] <= 1e-7
+
+
+@pytest.mark.parametrize(
+    "unitary",
+    ["qft(4)", "evolve(z + x, 2)", "permutation(lambda i: 2 - i, lambda i: 2 - i, 3)"],
+)
+def test_the_inverse_of_a_unitary_costs_no_more_than_its_adjoint(qlathe, program, unitary):
+    text = f"let U = {unitary}\n"
+    text += "output a = circuit(adjoint(U), 1e-3); output b = circuit(inverse(U), 1e-3)"
+    adjoint, inverse = qlathe.json("count", program(text))["circuits"]
+    assert inverse["t"] == adjoint["t"]
+    qlathe("verify", program(text), "--output", "b")
 
 
 def test_a_table_of_pauli_strings_undoes_itself_at_every_stage(qlathe, program):

@@ -28,8 +28,8 @@ for span in arguments.seeds:
     for seed in range(int(first), int(end or int(first) + 1)):
         source = folder / f"{seed}.{extension}"
         tally[arguments.kind] += 1
-        if seed % 50 == 0:
-            print(f"seed {seed}: {dict(tally)}", flush=True)
+        if tally[arguments.kind] % 200 == 0:
+            print(f"at seed {seed}: {dict(tally)}", flush=True)
         try:
             module.check_seed(seed, Command(arguments.binary, source, arguments.seconds, (), tally))
             source.unlink()

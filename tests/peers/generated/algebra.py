@@ -43,7 +43,10 @@ def summed(dice, draw, rows, cols):
 
 def scaled(dice, draw, rows, cols):
     factor = dice.pick(-1, -1, 1j, 0.6 - 0.8j, 0.3, 1, 2, -2.5, 0) * dice.scale()
-    return times(factor, draw(rows, cols))
+    a = draw(rows, cols)
+    if factor and dice.chance(0.2):
+        return Term(f"({a} / {literal(factor)})", a.matrix / factor, a.alpha / abs(factor), (a,))
+    return times(factor, a)
 
 
 def product(dice, draw, rows, cols):

@@ -1,5 +1,6 @@
 """Holds qlathe to the value of a random program."""
 
+import math
 import re
 
 import numpy as np
@@ -38,7 +39,7 @@ def numbers(value):
 
 def error_of(program, value):
     difference = abs(np.ravel(numbers(value)) - program.expected.ravel())
-    return difference.min() if program.kind == "estimate_eigenvalue" else np.linalg.norm(difference)
+    return difference.min() if program.kind == "estimate_eigenvalue" else math.hypot(*difference)
 
 
 def is_hit(program, result):
@@ -139,7 +140,7 @@ def draw_flags(dice):
 
 
 def check(dice, program, command):
-    command.source.write_text(program.text())
+    program.write(command.source)
     command = command.adding(*draw_flags(dice))
     if dice.chance(0.07):
         command = with_qubit_limit(dice, command)
@@ -160,7 +161,7 @@ def check(dice, program, command):
             check_threads(command)
         case 3:
             check_optimisation(command)
-        case 4 if gates_in(command.counts()) < 2000:
+        case 4 if suits_aer(command.counts()):
             hardware = f"--hardware={dice.pick('qubit_gate_ns_e3', 'qubit_gate_us_e4')}"
             command.adding(hardware)(dice.pick("verify", "count", "estimate"))
         case 5 | 6 | 7:
@@ -185,7 +186,7 @@ def check_seed(seed, command):
         for part in sorted(parts.values(), key=lambda part: len(part.text))[:-1]:
             smaller = export(part, 1e-3)
             try:
-                command.source.write_text(smaller.text())
+                smaller.write(command.source)
                 check_values(smaller, command.adding(*draw_flags(Dice(later))))
             except Fault as inner:
                 found, text = inner, smaller.text()

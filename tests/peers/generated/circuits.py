@@ -61,16 +61,17 @@ def in_turn(steps):
 
 
 class Circuit:
-    def __init__(self, dice):
-        self.dice, self.qubits = dice, dice.randint(1, 6)
-        self.bits = dice.pick(0, 0, 1, 2, 3)
+    def __init__(self, dice, unitary_on=None):
+        self.dice, self.qubits = dice, unitary_on or dice.randint(1, 6)
+        self.bits = 0 if unitary_on else dice.pick(0, 0, 1, 2, 3)
         self.definitions = []  # Text, name, matrix.
         self.names = dice.choice(GATE_SETS).split()
         self.favourite = dice.angle()
         for _ in range(dice.pick(0, 0, 1, 2)):
             self.define()
-        self.steps = [self.statement(2) for _ in range(dice.pick(2, 5, 10, 20, 30))]
-        if dice.chance(0.3):
+        length = dice.randint(1, 4) if unitary_on else dice.pick(2, 5, 10, 20, 30)
+        self.steps = [self.statement(2) for _ in range(length)]
+        if not unitary_on and dice.chance(0.3):
             self.steps.insert(0, in_turn([self.reset(q) for q in self.wires(dice.randint(1, 6))]))
         self.steps += [self.measure(q, bit) for bit, q in enumerate(self.wires(self.bits))]
 

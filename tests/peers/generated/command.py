@@ -140,7 +140,7 @@ def through_aer(command, state):
 
 
 def suits_aer(counts):
-    return counts["qubits"] <= 18 and gates_in(counts) * 2 ** max(counts["qubits"], 13) < 2**26
+    return 0 < counts["qubits"] <= 18 and gates_in(counts) * 2 ** max(counts["qubits"], 13) < 2**26
 
 
 def distance(found, wanted, up_to_phase):

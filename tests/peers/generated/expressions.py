@@ -20,6 +20,8 @@ def is_moderate(term):
 class Drawer:
     dice: Dice
     depth: int
+    transforms: float = 0.35  # The share of the nodes.
+    functions: float = 0.12  # The share of the leaves.
     real: bool = False  # Transforms must keep a Hermitian matrix so.
 
     def below(self, real=False):
@@ -29,12 +31,12 @@ class Drawer:
         dice = self.dice
         while True:
             if self.depth > 0:
-                makers = transforms.MAKERS if dice.chance(0.35) else algebra.MAKERS
+                makers = transforms.MAKERS if dice.chance(self.transforms) else algebra.MAKERS
                 term = dice.choice(makers)(dice, self.below(), rows, cols)
             elif dice.chance(0.02):
                 term = self.fitted(dice.choice(walks.MAKERS)(dice), rows, cols)
             else:
-                makers = functions.MAKERS if dice.chance(0.12) else leaves.MAKERS
+                makers = functions.MAKERS if dice.chance(self.functions) else leaves.MAKERS
                 term = dice.choice(makers)(dice, rows, cols)
             if term and is_moderate(term):
                 return term
@@ -69,11 +71,11 @@ class Drawer:
                 term = self(size, size)
                 return term if np.array_equal(term.matrix, term.matrix.conj().T) else None
         x = dice.data(size, size)
-        return leaves.encoded(x + x.conj().T)
+        return leaves.encoded(x + x.conj().T) if np.any(x + x.conj().T) else None
 
     def hermitian_node(self, size):
         dice, below = self.dice, self.below()
-        match dice.randrange(9):
+        match dice.randrange(7) if not dice.chance(self.transforms) else None:
             case 0:
                 a = below(size, size)
                 return plus(a, dagger(a))

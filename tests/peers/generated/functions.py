@@ -34,7 +34,8 @@ def whole(dice, names, depth):
     return dice.pick(
         f"({a} {dice.pick('+', '-', '*')} {b})",
         f"({a} {dice.pick('+', '-', '*')} {b})",
-        f"(({a} + 0) {dice.pick('&', '|', '^')} ({b} + 0))",
+        # With a constant after it, ^ is refused for looking like a power.
+        f"(({a} + 0) {dice.pick('&', '|', '^')} ({names[0]} + {b}))",
         f"({a} {dice.pick('%', '//')} {k})",
         f"({a} {dice.pick('%', '//')} ({dice.pick('', '-')}(abs({b}) + 1)))",
         f"({a} {dice.pick('<<', '>>')} {dice.pick(abs(k) % 4, f'({b} % 3)')})",
@@ -49,7 +50,7 @@ def whole(dice, names, depth):
 
 def fraction(dice, names, depth):
     if depth <= 0:
-        n = whole(dice, names, dice.randint(0, 2))
+        n = whole(dice, names, dice.pick(0, 1, 1, 2, 3))
         table = dice.arrays.normal(size=3).round(2)
         return dice.pick(n, f"({n} / {dice.pick(3, 4, -7)})", f"{literal(table)}[{n} % 3]")
     a, b = fraction(dice, names, depth - 1), fraction(dice, names, depth - dice.randint(1, 2))
@@ -67,7 +68,7 @@ def fraction(dice, names, depth):
 
 
 def number(dice, names, real):
-    a, b = fraction(dice, names, dice.randint(0, 2)), fraction(dice, names, 0)
+    a, b = fraction(dice, names, dice.pick(0, 0, 1, 1, 2, 3)), fraction(dice, names, 0)
     return a if real else dice.pick(a, a, a, f"exp(1j * {a})", f"({a} + 1j * {b})")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from qiskit.quantum_info import Operator, Pauli
 from scipy.linalg import block_diag, expm
 
+from .circuits import Circuit
 from .terms import GATES, QISKIT_GATES, Term, call, literal, qubits_of
 
 MATRIX_METHODS = ["frobenius", "sketched", "row_norm", "max_entry", "row_sum", "banded", "sparse"]
@@ -122,5 +123,21 @@ def sequence(dice, rows, cols):
     return Term(call("sequence", f"[{', '.join(steps)}]", angles), matrix, 1)
 
 
+def qasm_file(dice, rows, cols):
+    if rows == cols and (qubits := qubits_of(rows)):
+        circuit, name = Circuit(dice, unitary_on=qubits), f"{dice.getrandbits(32)}.qasm"
+        return Term(call("qasm", repr(name)), circuit.operator(), 1, file=(name, circuit.text()))
+
+
+def matrix_market_file(dice, rows, cols):
+    if min(rows, cols) > 1:
+        x, name = dice.data(rows, cols).astype(complex), f"{dice.getrandbits(32)}.mtx"
+        lines = ["%%MatrixMarket matrix coordinate complex general"]
+        lines.append(f"{rows} {cols} {np.count_nonzero(x)}")
+        lines += [f"{i + 1} {j + 1} {z.real} {z.imag}" for (i, j), z in np.ndenumerate(x) if z]
+        text = call("encode", call("read", repr(name)))
+        return Term(text, x, np.linalg.norm(x), file=(name, "\n".join(lines)))
+
+
 MAKERS = [data] * 5 + [gram, row_states, lookup, basis, uniform, dicke, identity, fourier]
-MAKERS += [paulis, paulis, gate, gate, sequence]
+MAKERS += [paulis, paulis, gate, gate, sequence, qasm_file, matrix_market_file]

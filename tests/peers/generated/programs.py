@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .algebra import dagger, matmul
-from .expressions import SIZES, Drawer
+from .expressions import SIZES, Drawer, is_moderate
 from .leaves import encoded
 from .terms import Term, call
 
@@ -20,6 +20,11 @@ class Program:
     expected: np.ndarray  # The result; or the values that it may have, and for a sample their odds.
     within: float = 0
     confidence: float = 1
+
+    def write(self, path):
+        path.write_text(self.text())
+        for name, text in filter(None, (part.file for part in self.term.walk())):
+            path.with_name(name).write_text(text)
 
     def text(self):
         declarations = "".join(dict.fromkeys(part.declarations for part in self.term.walk()))
@@ -79,16 +84,16 @@ def estimate_eigenvalue(dice, draw):
     size = len(term.matrix)
     start = Drawer(dice, dice.randint(0, 1))(size, 1)
     if np.linalg.norm(start.matrix) <= 0.05 * start.alpha or any(
-        part.declarations for part in start.walk()
+        part.declarations or part.file for part in start.walk()
     ):
         start = probe(dice, size)
     return readout(dice, term, "estimate_eigenvalue", ["A", start], np.linalg.eigvalsh(term.matrix))
 
 
 def several(dice, draw):
-    size = dice.randint(1, 5)
-    term = draw(size, 1)
     method = dice.pick(None, "entries", "cheapest", "gradient")
+    size = dice.randint(1, 5 if method in (None, "entries") else 2)  # More take seconds.
+    term = draw(size, 1)
     share = dice.pick(0.5, 1) if method in ("gradient", "cheapest") else None
     if dice.chance(0.6):
         return readout(dice, term, "tomography", ["A"], term.matrix, share, method=method)
@@ -113,4 +118,10 @@ def draw_program(dice):
     maker = dice.pick(
         *[exported] * 7, *[estimate] * 2, estimate_norm, estimate_eigenvalue, several, sample
     )
-    return maker(dice, Drawer(dice, dice.pick(0, 1, 1, 2, 2, 3, 3, 4)))
+    # Faults show sooner in programs that have much of one thing than in an even mixture.
+    depth, transforms = dice.pick(0, 1, 1, 2, 2, 3, 3, 4), dice.pick(0, 0.35, 0.35, 0.9)
+    draw = Drawer(dice, depth, transforms, functions=dice.pick(0, 0.12, 0.12, 0.9))
+    with np.errstate(over="ignore"):
+        while not is_moderate((program := maker(dice, draw)).term):
+            pass
+    return program

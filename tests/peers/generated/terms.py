@@ -19,6 +19,7 @@ class Term:
     alpha: float  # Roughly the compiler's. Accuracies are asked for in proportion to it.
     parts: tuple = ()
     declarations: str = ""
+    file: tuple = ()  # The name and text of one that it reads.
 
     def __post_init__(self):
         self.matrix = np.asarray(self.matrix, complex).reshape(len(self.matrix), -1)

@@ -22,7 +22,7 @@ def spectrum(draw, size):
 
 
 def eigenvalue_bounds(dice, h, values):
-    if dice.chance(0.6):
+    if dice.chance(0.6) or abs(values).max() < LEAST * h.alpha:
         return {}
     slack = dice.pick(0, 0.01, 0.2) * h.alpha
     return {"min_eigenvalue": values[0] - slack, "max_eigenvalue": values[-1] + slack}
@@ -95,7 +95,9 @@ def apply_singular(dice, draw, rows, cols):
     if a.alpha == 0:
         return None
     w, s, vh = np.linalg.svd(a.matrix, full_matrices=even)
-    promises = {"max_singular": dice.maybe(s[0] * dice.pick(1, 1.1) or None, 0.3)}
+    promises = {
+        "max_singular": dice.maybe(s[0] * dice.pick(1, 1.1), 0.3 * (s[0] > LEAST * a.alpha))
+    }
     if even:
         text, f = smooth(dice, a.alpha, ["cos(3 * T)", "1 / (1 + 4 * T * T)", "T * T"])
         matrix = vh.conj().T * f(np.pad(s, (0, cols - len(s)))) @ vh
