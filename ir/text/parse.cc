@@ -22,6 +22,11 @@ class ModuleParser {
       lexer_.fail_at(function_offsets_[module_.function_count()],
                      "this function lies inside something else");
     }
+    // The passes would write the goal's functions again, and take these for their own.
+    if (goal_operand(module_.goal) && !module_.entry && !function_offsets_.empty()) {
+      lexer_.fail_at(function_offsets_.front(), "the module has a goal and functions, but no entry",
+                     "add the line 'entry @NAME', or remove the functions");
+    }
     verify();
     return std::move(module_);
   }

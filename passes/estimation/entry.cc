@@ -202,7 +202,7 @@ class ReadoutWriter {
   void report(const Values& values) {
     const std::size_t parts = goal_.real_part_only ? 1 : 2;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      std::string name = module_.name;
+      std::string name = module_.name.empty() ? "value" : module_.name;
       if (values.size() > parts) name += fmt::format("_{}", i / parts);
       if (parts == 2) name += i % 2 == 0 ? "_re" : "_im";
       const ir::ExprId value = times(goal_.scale * alpha_, values[i]);

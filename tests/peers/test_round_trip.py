@@ -63,3 +63,18 @@ def test_a_rotation_added_by_hand_adds_its_error(qlathe, tmp_path):
     source.write_text(CIRCUIT)
     written.write_text(qlathe("compile", source, "--flat", "--error", 0.01) + "rz(0.1) q[0];\n")
     assert qlathe.json("count", written)["circuits"][0]["error"] == pytest.approx(0.011)
+
+
+def test_a_goal_written_by_hand_needs_no_name_and_no_stray_functions(qlathe, tmp_path):
+    path = tmp_path / "goal.ir"
+    goal = """qlathe-ir 1
+    encoding %0 [1, 1] data(matrix: (rows: 1, cols: 1, entries: [0.5]), method: "")
+    goal estimate(operand: %0, within: 0.1, confidence: 0.9, scale: 1, offset: 0,
+                  real_part_only: true)
+    """
+    path.write_text(goal)
+    assert "result value" in qlathe("opt", path, "--passes", "plan,estimation")
+    path.write_text(goal + "function @main { gates { } }")
+    result = qlathe.attempt("count", path)
+    assert result.returncode == 2
+    assert "a goal and functions, but no entry" in result.stderr
