@@ -4,7 +4,6 @@ Both sides get one thread, the same circuits, data, starting weights and optimis
 seconds. Those of qlathe are of the whole process; those of PennyLane leave out importing it.
 """
 
-import argparse
 import json
 import os
 import resource
@@ -111,12 +110,21 @@ def fill_kernel(x: Array, method: str) -> Array:
 
 
 def compare(
-    task: str, text: str, arrays: dict[str, Array], peer: Callable[[str], Array], methods: list[str]
+    task: str,
+    text: str,
+    arrays: dict[str, Array],
+    peer: Callable[[str], Array],
+    methods: list[str],
+    short: bool,
 ) -> None:
+    """A long job leaves out the slow ways: Clifford+T gates, and the first of `methods`."""
     ideal, ideal_seconds = run_qlathe(text, arrays, "--after", "estimation")
-    compiled, compiled_seconds = run_qlathe(text, arrays)
-    cells = [task, f"{ideal_seconds:.2f} s", f"{compiled_seconds:.2f} s"]
+    compiled, compiled_seconds = run_qlathe(text, arrays) if short else (ideal, None)
+    cells = [task, f"{ideal_seconds:.2f} s", f"{compiled_seconds:.2f} s" if short else ""]
     for method in methods:
+        if not short and method == methods[0]:
+            cells.append("")
+            continue
         start = time.process_time()
         exact = peer(method)
         seconds = time.process_time() - start
@@ -126,7 +134,7 @@ def compare(
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def compare_training(qubits: int, layers: int, steps: int) -> None:
+def compare_training(qubits: int, layers: int, steps: int, short: bool) -> None:
     rng = np.random.default_rng(qubits)
     x, y = rng.normal(size=(ROWS, 4)), rng.choice([-1.0, 1.0], ROWS)
     w = rng.normal(size=4 * qubits * layers)
@@ -136,10 +144,11 @@ def compare_training(qubits: int, layers: int, steps: int) -> None:
         {"x": x, "y": y, "w": w},
         lambda method: train(x, y, w, qubits, steps, method),
         ["parameter shift", "adjoint"],
+        short,
     )
 
 
-def compare_kernel(qubits: int, rows: int) -> None:
+def compare_kernel(qubits: int, rows: int, short: bool) -> None:
     x = np.random.default_rng(qubits).normal(size=(rows, qubits))
     compare(
         f"{qubits} qubits, {rows} rows",
@@ -147,6 +156,7 @@ def compare_kernel(qubits: int, rows: int) -> None:
         {"x": x},
         lambda method: fill_kernel(x, method),
         ["overlap", "state vectors"],
+        short,
     )
 
 
@@ -156,12 +166,13 @@ def print_header(*columns: str) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="add cases of 12 qubits")
-    large = parser.parse_args().large
     print_header("Network", "lightning, parameter shift", "lightning, adjoint")
-    for network in [(2, 2, 30), (4, 3, 10), (8, 2, 3)] + large * [(12, 2, 1)]:
-        compare_training(*network)
+    for network in [(2, 2, 30), (4, 3, 10), (8, 2, 3), (12, 2, 1)]:
+        compare_training(*network, short=True)
+    for network in [(2, 2, 300), (4, 3, 100), (8, 2, 60), (12, 2, 40), (16, 4, 3), (8, 8, 4)]:
+        compare_training(*network, short=False)
     print_header("Kernel matrix", "lightning, overlap circuits", "lightning, state vectors")
-    for kernel in [(4, 80), (8, 30)] + large * [(12, 30)]:
-        compare_kernel(*kernel)
+    for kernel in [(4, 80), (8, 30)]:
+        compare_kernel(*kernel, short=True)
+    for kernel in [(4, 300), (12, 100), (16, 30), (18, 20)]:
+        compare_kernel(*kernel, short=False)
