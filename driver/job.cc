@@ -71,8 +71,8 @@ std::vector<std::string> notes_of(const frontend::Evaluation& evaluation) {
   std::set<std::string> listed(notes.begin(), notes.end());
   std::map<std::string, std::size_t> noting_circuits;
   for (std::size_t id = 0; id < needed.size(); ++id) {
-    if (!needed[id]) continue;
     const frontend::Request& request = evaluation.requests[id];
+    if (!needed[id] || !ir::goal_operand(request.goal)) continue;
     std::vector<std::string> own = promise_notes(request.goal);
     std::erase_if(own, [&](const std::string& note) { return listed.contains(note); });
     if (own.empty()) continue;

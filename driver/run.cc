@@ -13,6 +13,7 @@
 #include "driver/host.h"
 #include "driver/repeats.h"
 #include "driver/simulation_guard.h"
+#include "ir/encoding.h"
 #include "ir/figures.h"
 #include "runtime/bottom_up/proofs.h"
 #include "runtime/bottom_up/sampling.h"
@@ -74,6 +75,8 @@ class SimulatingHost : public ReferenceHost {
 
   frontend::Reading estimate(const ir::Estimate& readout, std::uint64_t key) override {
     const std::optional<std::size_t> shape = shapes_.see(readout);
+    // The report lists promises, and counts circuits beside their rivals.
+    is_done_with_readout_ = shape && !settings_.classical && !has_promises(readout, *shape);
     if (const auto known = shape ? too_large_.find(*shape) : too_large_.end();
         known != too_large_.end()) {
       skipped_.emplace(key, known->second);
@@ -91,6 +94,8 @@ class SimulatingHost : public ReferenceHost {
       return ReferenceHost::estimate(readout, key);
     }
   }
+
+  bool is_done_with_readout() const override { return is_done_with_readout_; }
 
   std::vector<frontend::Reading> estimate_all(const ir::Estimate& readout,
                                               std::uint64_t key) override {
@@ -192,6 +197,16 @@ class SimulatingHost : public ReferenceHost {
     return module;
   }
 
+  bool has_promises(const ir::Estimate& readout, std::size_t shape) {
+    const auto [known, fresh] = has_promises_.try_emplace(shape);
+    if (fresh) {
+      known->second = std::ranges::any_of(ir::post_order(readout.operand), [](const auto& part) {
+        return !ir::promises_of(*part).empty();
+      });
+    }
+    return known->second;
+  }
+
   static frontend::Reading with_reference(const ir::Estimate& readout, ir::Complex value) {
     return {value, runtime::reference_value(readout, value.real()).value_or(kUnknown)};
   }
@@ -267,6 +282,8 @@ class SimulatingHost : public ReferenceHost {
   runtime::bottom_up::Proofs proofs_;
   std::map<std::size_t, RepeatedReadout> repeats_;  ///< By shape.
   std::map<std::size_t, std::string> too_large_;    ///< By shape: why it is not simulated.
+  std::map<std::size_t, bool> has_promises_;        ///< By shape.
+  bool is_done_with_readout_ = false;
   std::uint64_t drawn_from_law_ = 0;
   std::uint64_t run_in_full_ = 0;
   std::set<std::string> notes_;

@@ -22,12 +22,11 @@ double scaled_norm(std::size_t size, Entry entry) {
   return std::sqrt(squares) / scale;
 }
 
-/// Real, and with no error bars.
-bool is_plain(const Array& array) { return array.is_exact() && array.kind() != Kind::Complex; }
+bool is_exact_real(const Array& array) { return array.is_exact() && array.kind() != Kind::Complex; }
 
-/// Arithmetic on plain arrays needs no Number for each entry.
+/// Arithmetic on exact real arrays needs no Number for each entry.
 template <typename Operation>
-Array broadcast_plain(Operation operation, const Array& a, const Array& b) {
+Array broadcast_reals(Operation operation, const Array& a, const Array& b) {
   const bool alike = a.shape() == b.shape();
   Array result(alike ? a.shape() : common_shape(a.shape(), b.shape()));
   const auto fill = [&](auto left, auto right) {
@@ -121,10 +120,10 @@ Array map(UnaryFunction function, const Array& array) {
 }
 
 Array broadcast(BinaryFunction function, const Array& a, const Array& b) {
-  if (is_plain(a) && is_plain(b)) {
-    if (function == add) return broadcast_plain(std::plus(), a, b);
-    if (function == subtract) return broadcast_plain(std::minus(), a, b);
-    if (function == multiply) return broadcast_plain(std::multiplies(), a, b);
+  if (is_exact_real(a) && is_exact_real(b)) {
+    if (function == add) return broadcast_reals(std::plus(), a, b);
+    if (function == subtract) return broadcast_reals(std::minus(), a, b);
+    if (function == multiply) return broadcast_reals(std::multiplies(), a, b);
   }
   const Shape shape = common_shape(a.shape(), b.shape());
   Walk left = Walk::broadcasting(a.shape(), shape);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <unordered_map>
 #include <utility>
 
 #include "frontend/data/text.h"
@@ -22,8 +23,10 @@ Value with_origin(Value value, const Location& own, const CallSite& caller) {
 
 Value look_up(const std::string& name, Scope& scope) {
   if (const Value* value = scope.find(name)) return *value;
-  const auto found = predefined_names().find(name);
-  if (found == predefined_names().end()) throw unknown_name(name, scope);
+  static const std::unordered_map<std::string_view, Value> kPredefined(predefined_names().begin(),
+                                                                       predefined_names().end());
+  const auto found = kPredefined.find(name);
+  if (found == kPredefined.end()) throw unknown_name(name, scope);
   return found->second;
 }
 

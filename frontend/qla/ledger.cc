@@ -8,6 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "frontend/qla/training_host.h"
+
 namespace qlathe::frontend::qla {
 
 // The output function of SplitMix64.
@@ -32,6 +34,10 @@ std::size_t Ledger::add_request(ir::Goal goal, const CallSite& site) {
 Number Ledger::estimate(const ir::Estimate& readout, const CallSite& site) {
   const std::size_t request = add_request(readout, site);
   const Reading reading = host_.estimate(readout, evaluation_.requests.back().key);
+  if (const auto* host = dynamic_cast<TrainingHost*>(&host_);
+      host && host->is_done_with_readout()) {
+    std::get<ir::Estimate>(evaluation_.requests[request].goal).operand = nullptr;
+  }
   Uncertainty uncertainty{reading.reference, readout.within, RequestSet(request)};
   if (!readout.real_part_only) {
     return {reading.value, Kind::Complex, make_metered(std::move(uncertainty))};

@@ -2,14 +2,32 @@
 
 #include <fmt/core.h>
 
+#include <compare>
+
 #include "frontend/data/text.h"
 #include "frontend/qla/builtins.h"
 
 namespace qlathe::frontend::qla {
+namespace {
+
+/// A name that is looked for. It orders as a string does, but most comparisons end at the first
+/// letter, with no call.
+struct Sought {
+  std::string_view name;
+
+  std::strong_ordering operator<=>(std::string_view other) const {
+    const auto first = [](std::string_view text) {
+      return static_cast<unsigned char>(text.empty() ? 0 : text.front());
+    };
+    return first(name) != first(other) ? first(name) <=> first(other) : name <=> other;
+  }
+};
+
+}  // namespace
 
 Value* Scope::find(std::string_view name) {
   for (Scope* scope = this; scope != nullptr; scope = scope->parent.get()) {
-    if (const auto found = scope->names.find(name); found != scope->names.end()) {
+    if (const auto found = scope->names.find(Sought{name}); found != scope->names.end()) {
       return &found->second;
     }
   }

@@ -33,6 +33,9 @@ class TrainingHost : public Host {
   /// What an earlier run left under this name.
   virtual std::optional<SavedState> restore(const std::string& name) = 0;
   virtual void save(const std::string& name, SavedState state) = 0;
+  /// Whether the readout that it has just answered may be recorded without its operand. Those of a
+  /// long training would fill the memory.
+  virtual bool is_done_with_readout() const { return false; }
 };
 
 }  // namespace qlathe::frontend
