@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "frontend/qla/gates.h"
 #include "frontend/qla/graphs.h"
@@ -16,31 +17,39 @@ namespace qlathe::frontend::qla {
 
 namespace {
 
+struct Topic {
+  BuiltinTable (*table)();
+  /// What each call costs at least, so that an endless loop of them meets the limit on steps soon.
+  std::uint64_t steps = 0;
+};
+constexpr std::uint64_t kKeptSteps = 16;    ///< The result is small, but is no metered value.
+constexpr std::uint64_t kHeavySteps = 100;  ///< Even the smallest case takes microseconds.
+
 // clang-format off
 constexpr std::array kTopics{
-    algebra_builtins,
-    array_builtins,
-    authoring_builtins,
-    data_builtins,
-    dequantized_builtins,
-    function_builtins,
-    gate_builtins,
-    graph_builtins,
-    homology_builtins,
-    linear_algebra_builtins,
-    loading_builtins,
-    math_builtins,
-    program_builtins,
-    quantum_builtins,
-    random_builtins,
-    readout_builtins,
-    reduction_builtins,
-    sequence_builtins,
-    subset_builtins,
-    training_builtins,
-    subspace_builtins,
-    transform_builtins,
-    walk_builtins,
+    Topic{algebra_builtins},
+    Topic{array_builtins},
+    Topic{authoring_builtins},
+    Topic{data_builtins},
+    Topic{dequantized_builtins, kHeavySteps},
+    Topic{function_builtins, kHeavySteps},
+    Topic{gate_builtins, kKeptSteps},
+    Topic{graph_builtins},
+    Topic{homology_builtins, kHeavySteps},
+    Topic{linear_algebra_builtins, kHeavySteps},
+    Topic{loading_builtins},
+    Topic{math_builtins},
+    Topic{program_builtins},
+    Topic{quantum_builtins},
+    Topic{random_builtins},
+    Topic{readout_builtins},
+    Topic{reduction_builtins},
+    Topic{sequence_builtins},
+    Topic{subset_builtins, kHeavySteps},
+    Topic{training_builtins},
+    Topic{subspace_builtins, kHeavySteps},
+    Topic{transform_builtins, kHeavySteps},
+    Topic{walk_builtins, kHeavySteps},
 };
 // clang-format on
 
@@ -86,8 +95,15 @@ std::string signature(const Builtin& builtin) {
 const BuiltinTable& builtins() {
   static const BuiltinTable table = [] {
     BuiltinTable all;
-    for (const auto topic : kTopics) {
-      for (Builtin& builtin : topic()) {
+    for (const Topic& topic : kTopics) {
+      for (Builtin& builtin : topic.table()) {
+        if (topic.steps > 0) {
+          builtin.implementation = [steps = topic.steps,
+                                    run = std::move(builtin.implementation)](Call& call) {
+            spend(steps * kStep);
+            return run(call);
+          };
+        }
         for (const std::string& parameter : builtin.parameters) {
           builtin.roles.push_back(fmt::format("`{}` of {}", parameter, builtin.name));
         }

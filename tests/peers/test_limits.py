@@ -57,6 +57,7 @@ def run_program(folder, text, **how):
         ("let a = identity(qubits = 1e9)", "qubits"),
         ("output large = zeros(2e7)", "an output"),
         ("while true { }", "million steps"),
+        ("while true { solve([[2]], [1]) }", "million steps"),
         ("while true { note(str(random(1, 1)[0]))\nzeros(1e4) }", "million steps"),
         ("def f(n) { return f(n + 1) }\nf(0)", "recursion"),
         ("let s = 'ab'\nwhile true { s = s + s }", "string"),
