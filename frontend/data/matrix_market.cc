@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <initializer_list>
 #include <numeric>
 #include <optional>
@@ -59,16 +58,16 @@ class WordReader {
   std::size_t whole(std::string_view role, std::size_t least, std::size_t most,
                     const char* remedy) {
     skip_blanks();
-    std::size_t value = 0;
-    const auto [end, error] = std::from_chars(start_, line_end(), value);
-    if (error == std::errc() && value >= least && value <= most && ends_word(end)) return value;
+    std::uint64_t value = 0;
+    const char* const end = scan_whole(start_, file_end(), value);
+    if (end != nullptr && value >= least && value <= most && ends_word(end)) return value;
     word();
     expected(fmt::format("{} from {} to {}", role, least, most), remedy);
   }
   double real() {
     skip_blanks();
     double value = 0;
-    if (const char* end = scan_real(start_, line_end(), value); end && ends_word(end)) return value;
+    if (const char* end = scan_real(start_, file_end(), value); end && ends_word(end)) return value;
     if (const std::optional<double> unusual = parse_real(word())) return *unusual;
     expected("a number", "write it as 1.5e-3 is, and check the field in the first line");
   }
@@ -79,10 +78,11 @@ class WordReader {
 
   /// Points at the last word.
   [[noreturn]] void fail(const std::string& cause, const std::string& remedy) const {
-    const std::size_t above = std::count(file_.data(), line_.data(), '\n');
+    const std::size_t above =
+        std::ranges::count(file_.substr(0, line_.data() - file_.data()), '\n');
+    const std::size_t before = count_characters(line_.substr(0, start_ - line_.data()));
     throw InputError(cause, remedy,
-                     Place{*name_, above + 1, count_characters({line_.data(), start_}) + 1,
-                           std::string(first_line(line_))});
+                     Place{*name_, above + 1, before + 1, std::string(first_line(line_))});
   }
   [[noreturn]] void fail_file(const std::string& cause, const std::string& remedy) const {
     throw InputError(cause, remedy, Place{*name_});
@@ -94,6 +94,7 @@ class WordReader {
   }
 
  private:
+  const char* file_end() const { return file_.data() + file_.size(); }
   const char* line_end() const { return line_.data() + line_.size(); }
   bool starts_with_digit() const { return !line_.empty() && line_[0] >= '0' && line_[0] <= '9'; }
   void skip_blanks() {

@@ -8,9 +8,10 @@
 
 namespace qlathe::frontend::data {
 
-PlainRows::PlainRows(char delimiter, std::optional<char> decimal, std::size_t width,
-                     const std::vector<std::size_t>& columns)
-    : delimiter_(delimiter),
+PlainRows::PlainRows(std::string_view text, char delimiter, std::optional<char> decimal,
+                     std::size_t width, const std::vector<std::size_t>& columns)
+    : text_end_(text.data() + text.size()),
+      delimiter_(delimiter),
       decimal_(decimal.value_or(delimiter)),
       applies_(decimal_ != delimiter &&
                std::string_view(",;|\t ").find(delimiter) != std::string_view::npos),
@@ -29,13 +30,16 @@ const char* PlainRows::skip_cell(const char* start, const char* end) const {
   return std::find_if(start, end, [&](char c) { return divides(c) || c == '"'; });
 }
 
-[[gnu::flatten]] bool PlainRows::read(std::string_view row, numerics::Complex* entries) const {
+bool PlainRows::read(std::string_view row, numerics::Complex* entries) const {
   if (!applies_) return false;
   const char* at = row.data();
   const char* const end = at + row.size();
   const char tab = delimiter_ == ' ' ? '\t' : ' ';
   for (bool first = true; const std::uint32_t position : positions_) {
-    if (!std::exchange(first, false) && (at == end || !divides(*at++))) return false;
+    if (!std::exchange(first, false)) {
+      if (at == end || !divides(*at)) return false;
+      ++at;
+    }
     while (at != end && (*at == ' ' || *at == tab)) ++at;
     if (position == kUnwanted) {
       at = skip_cell(at, end);
@@ -43,7 +47,7 @@ const char* PlainRows::skip_cell(const char* start, const char* end) const {
       continue;
     }
     double value = 0;
-    at = scan_real(at, end, value, decimal_);
+    at = scan_real(at, text_end_, value, decimal_);
     if (at == nullptr || at[-1] == ',') return false;
     entries[position] = value;
   }

@@ -14,8 +14,9 @@ namespace qlathe::frontend::data {
 /// it. It judges nothing: any other row is left to the caller.
 class PlainRows {
  public:
-  /// Each row has `width` cells, of which `columns` are wanted, in that order.
-  PlainRows(char delimiter, std::optional<char> decimal, std::size_t width,
+  /// The rows are whole lines of `text`. Each has `width` cells, of which `columns` are wanted, in
+  /// that order.
+  PlainRows(std::string_view text, char delimiter, std::optional<char> decimal, std::size_t width,
             const std::vector<std::size_t>& columns);
 
   /// Writes one entry for each wanted column. False if the row is not plain.
@@ -28,6 +29,7 @@ class PlainRows {
   /// The end of an unwanted cell, or null if it is not plain.
   const char* skip_cell(const char* start, const char* end) const;
 
+  const char* text_end_;
   char delimiter_;
   char decimal_;
   bool applies_;

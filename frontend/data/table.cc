@@ -36,6 +36,7 @@ class TableReader {
   TableReader(const Document& document, const ReadOptions& options)
       : options_(options),
         file_{document.name},
+        text_(document.text),
         grid_(document, find_delimiter(document, options)) {
     grid_.drop_last(options.footer.value_or(0));
     if (grid_.rows() > 0) layout_ = find_layout(grid_, options);
@@ -70,7 +71,7 @@ class TableReader {
       std::iota(columns.begin(), columns.end(), first_column_);
     }
     allocate(grid_.rows() - layout_.first_row, columns.size());
-    const PlainRows plain(grid_.delimiter(), decimal_, end_column_, columns);
+    const PlainRows plain(text_, grid_.delimiter(), decimal_, end_column_, columns);
     convert([&](std::size_t row, Row& cells) {
       Complex* entry = &table_.values[(row - layout_.first_row) * columns.size()];
       if (plain.read(grid_.text(row), entry)) return;
@@ -264,6 +265,7 @@ class TableReader {
 
   const ReadOptions& options_;
   Place file_;
+  std::string_view text_;
   Grid grid_;
   Layout layout_;
   std::optional<char> decimal_;

@@ -75,6 +75,22 @@ def test_a_long_file(qlathe, tmp_path):
     assert evaluate(qlathe, tmp_path, ["sum(read('x.csv') == read('x.npy'))"]) == [x.size]
 
 
+def test_numbers_of_every_length_are_rounded_as_python_rounds_them(qlathe, tmp_path):
+    def digits(most):
+        return "".join(map(str, RANDOM.integers(10, size=RANDOM.integers(most + 1))))
+
+    words = ["9007199254740993.0", "9.007199254740993e15", "4.9e-324", "2.4703282292062327e-324"]
+    words += ["1.7976931348623157e308", "1.8e308", "0e999", "1e0023", "1e23", "99999999.9999999"]
+    while len(words) < 20000:
+        word = ["", "-"][len(words) % 2] + digits(10) + ["", ".", "."][len(words) % 3] + digits(18)
+        exponent = RANDOM.integers(-330, 330)
+        if word.strip("-."):
+            words.append(word + ["", "", f"e{exponent}", f"E{exponent // 9:+03}"][exponent % 4])
+    (tmp_path / "x").write_text("\n".join(words))
+    np.save(tmp_path / "x.npy", [float(word) for word in words])
+    assert evaluate(qlathe, tmp_path, ["sum(read('x') == read('x.npy'))"]) == [len(words)]
+
+
 def european(x):
     return repr(x).replace(".", ",")
 
