@@ -291,12 +291,4 @@ std::vector<Triple> reduce_triples(std::vector<Triple> triples, FlipMode mode,
   return walk_in_stages<3>(triples, patience, random, effort);
 }
 
-std::vector<Word> parities_of(const std::vector<Triple>& triples) {
-  std::vector<Word> parities;
-  for (const Triple& triple : triples) {
-    for (unsigned subset = 1; subset < 8; ++subset) parities.push_back(sum_of(triple, subset));
-  }
-  return parities;
-}
-
 }  // namespace qlathe::numerics::gf2

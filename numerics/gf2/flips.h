@@ -26,7 +26,4 @@ enum class FlipMode : std::uint8_t {
 std::vector<Triple> reduce_triples(std::vector<Triple> triples, FlipMode mode,
                                    std::uint64_t patience, Random& random, Effort& effort);
 
-/// The seven parities whose T gates make each product, up to a Clifford.
-std::vector<Word> parities_of(const std::vector<Triple>& triples);
-
 }  // namespace qlathe::numerics::gf2

@@ -22,6 +22,15 @@ std::vector<Word> signature_of(const std::vector<Word>& parities) {
   return signature;
 }
 
+/// The seven parities whose T gates make each product, up to a Clifford.
+std::vector<Word> parities_of(const std::vector<Triple>& triples) {
+  std::vector<Word> parities;
+  for (const auto& [a, b, c] : triples) {
+    parities.insert(parities.end(), {a, b, a ^ b, c, a ^ c, b ^ c, a ^ b ^ c});
+  }
+  return parities;
+}
+
 std::vector<Word> random_words(std::size_t count, unsigned bits, Random& random) {
   std::vector<Word> words(count);
   for (Word& word : words) word = random.word() & low_mask(bits);
