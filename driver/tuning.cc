@@ -97,7 +97,8 @@ class Tuner {
     best_ = std::move(start);
     const std::size_t gates = written_gates(best_.modules[0]) + 1;
     trials_left_ = kMostTrialGates / gates;
-    if (trials_left_ == 0) return std::move(best_);
+    // The circuit as it stands must be sampled too, which one trial does not repay.
+    if (trials_left_ < 2) return std::move(best_);
     least_ = cost(best_);
     if (constructions && has_choices(circuit_.module)) {
       // Depth first would let a large lookup take very many qubits.
