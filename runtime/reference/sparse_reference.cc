@@ -156,7 +156,8 @@ class SparseReference::Rules {
 
   SparseVector times(const auto& form) const {
     if (ir::is_uniform_state(*self_)) return times_uniform();
-    if (outgrows_operand(*self_)) return times_even_function(std::get<ir::Apply>(self_->form));
+    if (outgrows_operand(*self_) && !involves_subsets(self_))
+      return times_even_function(std::get<ir::Apply>(self_->form));
     if constexpr (requires(SparseApplication to) { sparse_times(form, to); }) {
       const auto apply = [&](const ir::EncodingRef& operand, const SparseVector& part) {
         return reference_.apply(operand, part, adjoint_);
@@ -171,7 +172,13 @@ class SparseReference::Rules {
   }
 
  private:
-  static SparseVector times_within_reach(const auto& /*form*/) { throw beyond_reference(); }
+  /// A form with no other rule takes its whole matrix, even if it involves subsets.
+  SparseVector times_within_reach(const auto& /*form*/) const {
+    std::optional<numerics::Matrix>& matrix = reference_.dense_[self_];
+    if (!matrix) matrix = dense_reference(self_);
+    if (!matrix) throw beyond_reference();
+    return times_matrix(*matrix);
+  }
 
   SparseVector times_within_reach(const IsTransform auto& form) const {
     std::shared_ptr<ReachableTransform>& known = reference_.reachable_[self_];

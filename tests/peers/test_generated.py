@@ -44,6 +44,11 @@ def test_a_transform_of_one_whose_alpha_is_below_its_norm(qlathe, program):
         ("polynomial(identity(1), [1, 1], 1, 0.9999999999999999)", [[2]]),
         ("project(0.3 * z, 0.1 + 0.2, 1, max_eigenvalue = 0.3)", [[1, 0], [0, 0]]),
         ("project(encode(diag([0, 1])), -1, -4e-16)", [[1, 0], [0, 0]]),
+        (
+            "project_singular(encode([[1, 0]]) @ subsets([2], 1) @ encode([[0, 2]]), 0, 1)",
+            [[0, 0], [0, 1]],
+        ),
+        ("dense(lambda i, j: i + 1, subsets([2], 1), uniform(1))", [[1], [2]]),
         ("partial_trace(subsets([2], 1) @ encode([[3, 4]]) + z, [2, 1], 0)", [[7]]),
     ],
 )
