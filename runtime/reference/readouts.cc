@@ -33,8 +33,8 @@ std::vector<ir::Complex> column_norms(const ir::EncodingRef& encoding) {
   const Matrix columns = numerics::adjoint(*matrix);
   std::vector<ir::Complex> norms;
   for (std::size_t i = 0; i < columns.rows; ++i) {
-    norms.emplace_back(
-        numerics::euclidean_norm(std::span(columns.entries).subspan(i * columns.cols, columns.cols)));
+    norms.emplace_back(numerics::euclidean_norm(
+        std::span(columns.entries).subspan(i * columns.cols, columns.cols)));
   }
   return norms;
 }
