@@ -1,20 +1,16 @@
 """Writes docs/costs.md, the table of end-to-end costs, from the rows in bench/costs/*.toml."""
 
 import argparse
-import json
 import math
 import os
-import platform
 import re
-import subprocess
-import time
 import tomllib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+from common import ROOT, Finished, processor, qlathe, table_line
+
 UNITS = [("years", 31_557_600.0), ("days", 86_400), ("h", 3600), ("min", 60), ("s", 1)]
 UNITS += [("ms", 1e-3), ("µs", 1e-6)]
 HEADER = """# End-to-end costs
@@ -24,7 +20,7 @@ named, compiled to Clifford+T and [laid out](surface-code.md) on `qubit_gate_ns_
 chance that the hardware fails. Accuracy is in the units of the answer, at 95% confidence. Logical
 qubits and T, with all repetitions, are those of the circuits with the fewest T gates; the layout
 may choose others, to save qubit-seconds. The classical time is that of the library's fastest
-[rival](library.md#classical-rivals), on {processor}. The last column is how long
+[rival](library.md#classical-rivals), on one core of an {processor}. The last column is how long
 `qlathe estimate` took on two cores.
 
 {verdict}
@@ -34,12 +30,9 @@ may choose others, to save qubit-seconds. The classical time is that of the libr
 """
 
 
-def qlathe(command: str, row: dict[str, Any], *flags: str) -> Any:
-    words = [str(ROOT / "build" / "qlathe"), command, str(ROOT / row["program"]), "--json"]
-    words += ["--output", row["output"], *flags]
-    for name, value in row.get("set", {}).items():
-        words += ["--set", f"{name}={value}"]
-    return json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout)
+def ask(command: str, row: dict[str, Any], *flags: str) -> Finished:
+    words = [command, ROOT / row["program"], "--json", "--output", row["output"], *flags]
+    return qlathe(*words, **row.get("set", {}))
 
 
 def short(number: float) -> str:
@@ -53,14 +46,13 @@ def duration(seconds: float) -> str:
 
 
 def count(row: dict[str, Any]) -> Any:
-    return qlathe("count", row, "--classical", "--threads", "1")
+    return ask("count", row, "--classical", "--threads", "1").json()
 
 
 def measure(row: dict[str, Any], counted: Any) -> tuple[str, float | None]:
     """The table's line, and how many times slower than its rival the machine is."""
-    start = time.perf_counter()
-    machine = qlathe("estimate", row)
-    laid_out = time.perf_counter() - start
+    laid_out = ask("estimate", row)
+    machine = laid_out.json()
     times: dict[str, float] = defaultdict(float)
     for rival in counted.get("rivals", []):
         times[rival["name"]] += rival.get("seconds", math.inf)
@@ -69,8 +61,8 @@ def measure(row: dict[str, Any], counted: Any) -> tuple[str, float | None]:
     cells = [row["task"], row["data"], row["accuracy"]]
     cells += [short(counted["total"]["qubits"]), short(float(counted["total"]["t"]))]
     cells += [short(machine["physical_qubits"]), duration(machine["seconds"])]
-    cells += [missing if classical is None else duration(classical), duration(laid_out)]
-    return f"| {' | '.join(cells)} |", machine["seconds"] / classical if classical else None
+    cells += [missing if classical is None else duration(classical), duration(laid_out.wall)]
+    return table_line(*cells), machine["seconds"] / classical if classical else None
 
 
 def verdict(ratios: list[float | None]) -> str:
@@ -84,11 +76,6 @@ def verdict(ratios: list[float | None]) -> str:
             "it shows no quantum advantage."
         )
     return text
-
-
-def processor() -> str:
-    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"one core of an {found[1]}" if found else platform.machine()
 
 
 if __name__ == "__main__":

@@ -8,16 +8,13 @@ was resident.
 
 import argparse
 import gzip
-import multiprocessing
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-QLATHE = Path(__file__).resolve().parent.parent / "build" / "qlathe"
+from common import metered, table_head
+
 QASM = 'OPENQASM 3; include "stdgates.inc";\n'
 MARKET = "%%MatrixMarket matrix coordinate real general\n"
 QIR = """define void @main() #0 {{\n{}ret void\n}}
@@ -104,25 +101,16 @@ def write(case: Case, size: int, folder: Path) -> None:
 def measure(case: Case, size: int) -> tuple[float, float]:
     """Seconds and megabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        # A command starts with the peak memory of its parent, so another process holds the text.
-        writer = multiprocessing.get_context("fork").Process(
-            target=write, args=(case, size, Path(folder))
-        )
-        writer.start()
-        writer.join()
-        source = "main.qla" if case.program else case.name
-        words = [str(QLATHE), case.command, source, "--json", "-O0", "--threads", "1"]
-        child = subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL)
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-    if child.returncode != 0:
-        sys.exit("the command failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+        write(case, size, Path(folder))
+        source = Path(folder) / ("main.qla" if case.program else case.name)
+        done, mebibytes = metered(case.command, source, "--json", "-O0", "--threads", 1)
+    return done.cpu, mebibytes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES))
-    print("| Input | Size | Seconds | At ten times | MB | At ten times |\n" + "| --- " * 6 + "|")
+    print(table_head("Input", "Size", "Seconds", "At ten times", "MiB", "At ten times"))
     for name in parser.parse_args().cases:
         case = CASES[name]
         (short, small), (long, large) = (measure(case, k * case.size) for k in (1, 10))

@@ -1,16 +1,12 @@
 """Are the error bars true and tight? Random programs, simulated from their gates, against NumPy."""
 
 import argparse
-import json
-import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
+from common import qlathe
 from scipy.linalg import expm
-
-QLATHE = Path(__file__).resolve().parents[1] / "build" / "qlathe"
 
 Expression = tuple[str, np.ndarray]
 
@@ -56,10 +52,7 @@ def error_over_bound(seed: int) -> float:
     with tempfile.NamedTemporaryFile("w", suffix=".qla") as program:
         print(f"output r = {readout}, within = {within})", file=program, flush=True)
         flags = ["--json", "--threads", "1", "--seed", str(seed)]
-        run = subprocess.run([QLATHE, "run", program.name, *flags], capture_output=True, text=True)
-    if run.returncode != 0:
-        raise RuntimeError(f"seed {seed}: {run.stderr}")
-    value = json.loads(run.stdout)["outputs"]["r"]["value"]
+        value = qlathe("run", program.name, *flags).json()["outputs"]["r"]["value"]
     result = complex(value["re"], value["im"]) if isinstance(value, dict) else value
     return float(abs(result - wanted)) / within
 

@@ -8,9 +8,6 @@ own estimates, and their Clifford counts for a lookup leave the unload out.
 """
 
 import argparse
-import json
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,21 +16,14 @@ from typing import Any
 
 import loading_peers as peers
 import numpy as np
+from common import metered
 from loading_peers import Cost
 from numpy.typing import NDArray
 
-QLATHE = Path(__file__).resolve().parent.parent / "build" / "qlathe"
 BITS = 16
 ERROR = 1e-3
 LOOKUP = f'circuit(lookup(read("data.npy"), bits = {BITS}), error = 0)'
 ENCODE = f'circuit(encode(read("data.npy")), error = {ERROR})'
-# A child's peak memory starts from its parent's, so a small interpreter stands between.
-METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=sys.stderr)
-"""
 
 
 @dataclass(frozen=True)
@@ -56,12 +46,8 @@ def count(expression: str, data: NDArray[Any], *flags: str) -> Run:
         np.save(Path(folder) / "data.npy", data)
         program = Path(folder) / "program.qla"
         program.write_text(f"output result = {expression}\n")
-        command = [str(QLATHE), "count", str(program), "--json", "--threads", "1", *flags]
-        done = subprocess.run(
-            [sys.executable, "-c", METER, *command], check=True, capture_output=True, text=True
-        )
-    seconds, mebibytes = map(float, done.stderr.split()[-2:])
-    return Run(json.loads(done.stdout)["circuits"][0], seconds, mebibytes)
+        done, mebibytes = metered("count", program, "--json", "--threads", 1, *flags)
+    return Run(done.json()["circuits"][0], done.cpu, mebibytes)
 
 
 def random_table(address_bits: int) -> NDArray[np.int64]:

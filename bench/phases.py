@@ -9,23 +9,21 @@ the 2 x 2 matrices out in extended precision.
 
 import argparse
 import os
-import subprocess
 import time
 from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
 from typing import TypeAlias
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
+from common import BUILT, execute
 from nlft_qsp import ChebyshevTExpansion, Polynomial  # type: ignore[import-untyped]
 from nlft_qsp.solvers import nlfft, weiss  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 Reals: TypeAlias = NDArray[np.floating]
 
-PROGRAM = Path(__file__).resolve().parent.parent / "build" / "bench" / "bench_phases"
 GAP_TIMES_DEGREE = 10  # The polynomial then has a relative error of about 5e-5.
 
 
@@ -40,8 +38,9 @@ class Solution:
 
 def solve_with_qlathe(degree: int, tolerance: float, threads: int) -> tuple[Reals, Solution]:
     """Returns the series as well as its phases."""
-    arguments = map(str, [PROGRAM, degree, GAP_TIMES_DEGREE / degree, tolerance, threads])
-    output = subprocess.run(list(arguments), check=True, capture_output=True, text=True).stdout
+    output = execute(
+        BUILT / "bench_phases", degree, GAP_TIMES_DEGREE / degree, tolerance, threads
+    ).text
     (wall, cpu), series, phases = (np.array(line.split(), float) for line in output.splitlines())
     return series, Solution(phases, wall, cpu)
 

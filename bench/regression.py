@@ -1,52 +1,34 @@
 """Cost, speed and accuracy of the regression in examples/gpr.qla."""
 
 import argparse
-import json
-import os
-import subprocess
 import tempfile
-import time
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from common import ROOT, metered, qlathe, table_head
+
 PROGRAM = ROOT / "examples" / "gpr.qla"
 
 
-def timed(command: str, *flags: str) -> tuple[str, float, float]:
-    """The output, seconds and peak MiB of one command."""
-    start = time.perf_counter()
-    words = [str(ROOT / "build" / "qlathe"), command, str(PROGRAM), *flags]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as child:
-        assert child.stdout is not None
-        text = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"{' '.join(words)} failed")
-    return text, time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def print_sizes(sizes: list[tuple[int, float]]) -> None:
-    print("| Rows | `within` | T, mean | Qubits | `count` | `compile` | `run` |")
-    print("| --- | --- | --- | --- | --- | --- | --- |")
+    print(table_head("Rows", "`within`", "T, mean", "Qubits", "`count`", "`compile`", "`run`"))
     for rows, within in sizes:
         flags = ["--set", f"rows={rows}", "--set", f"within={within}", "--json"]
         with tempfile.TemporaryDirectory() as folder:
             runs = [
-                timed("count", *flags),
-                timed("compile", *flags, "-o", folder),
-                timed("run", *flags),
+                metered("count", PROGRAM, *flags),
+                metered("compile", PROGRAM, *flags, "-o", folder),
+                metered("run", PROGRAM, *flags),
             ]
-        mean = json.loads(runs[0][0])["circuits"][0]
-        if json.loads(runs[2][0])["outputs"]["mean"]["value"] is None:
+        mean = runs[0][0].json()["circuits"][0]
+        if runs[2][0].json()["outputs"]["mean"]["value"] is None:
             raise RuntimeError(f"{rows} rows were not simulated")
-        times = " | ".join(f"{seconds:.2f} s, {memory:.0f} MiB" for _, seconds, memory in runs)
+        times = " | ".join(f"{run.wall:.2f} s, {memory:.0f} MiB" for run, memory in runs)
         print(f"| {rows} | {within} | {mean['t']:.3g} | {mean['qubits']} | {times} |")
 
 
 def print_accuracy(seeds: int) -> None:
     hits = {"mean": 0, "variance": 0}
     for seed in range(seeds):
-        outputs = json.loads(timed("run", "--seed", str(seed), "--json")[0])["outputs"]
+        outputs = qlathe("run", PROGRAM, "--seed", seed, "--json").json()["outputs"]
         for name, output in outputs.items():
             hits[name] += abs(output["value"] - output["reference"]) <= output["within"]
     for name, count in hits.items():

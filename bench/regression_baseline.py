@@ -7,16 +7,14 @@ nothing, and the best of a grid of ways to divide the error.
 
 import argparse
 import itertools
-import json
 import math
-import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from common import ROOT, qlathe, table_head, table_line
 from loading_peers import (
     Cost,
     Reals,
@@ -27,18 +25,12 @@ from loading_peers import (
 )
 from qualtran.bloqs.rotations.phase_gradient import AddIntoPhaseGrad
 
-ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "examples" / "gpr.qla"
 NOISE = 0.5
 # Half of M times the half-width, for the prolate window that fails 5% of the time.
 QUERIES_FOR_EACH_UNIT = 2.56
 SHARES = (0.01, 0.04, 0.12)
 SMALL_SHARE = 0.01
-
-
-def qlathe(*arguments: str | Path) -> Any:
-    words = [ROOT / "build" / "qlathe", *arguments, "--json"]
-    return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
 
 
 def system_of(rows: int) -> tuple[Reals, Reals, Reals]:
@@ -51,8 +43,8 @@ def system_of(rows: int) -> tuple[Reals, Reals, Reals]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "data.qla"
         path.write_text(text)
-        data = f"data={PROGRAM.parent / 'data' / 'penguins.csv'}"
-        outputs = qlathe("run", path, "--set", f"rows={rows}", "--set", data)["outputs"]
+        data = PROGRAM.parent / "data" / "penguins.csv"
+        outputs = qlathe("run", path, "--json", rows=rows, data=data).json()["outputs"]
     kernel, k, y = (np.array(outputs[name]["value"], dtype=float) for name in "Kky")
     return kernel + NOISE**2 * np.eye(rows), k.ravel(), y
 
@@ -104,17 +96,22 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[16, 32, 64])
     parser.add_argument("--within", type=float, default=0.05)
     options = parser.parse_args()
-    print("| Rows | qlathe, T | With `SparseMatrix` | Ratio | With `QROAMClean` | Ratio |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print(
+        table_head(
+            "Rows", "qlathe, T", "With `SparseMatrix`", "Ratio", "With `QROAMClean`", "Ratio"
+        )
+    )
     for rows in options.rows:
-        settings = ["--set", f"rows={rows}", "--set", f"within={options.within}"]
-        ours = qlathe("count", PROGRAM, "--output", "mean", *settings)["total"]["t"]
+        counted = qlathe(
+            "count", PROGRAM, "--output=mean", "--json", rows=rows, within=options.within
+        )
+        ours = counted.json()["total"]["t"]
         system = system_of(rows)
         cells = [f"{rows}", f"{ours:.2g}"]
         for encode in (qualtran_matrix, qualtran_assembled_matrix):
             theirs = baseline(system, options.within, encode)
             cells += [f"{theirs:.2g}", f"{theirs / ours:.1f}"]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print(table_line(*cells), flush=True)
 
 
 if __name__ == "__main__":

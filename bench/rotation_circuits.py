@@ -9,21 +9,18 @@ can. Each peer is also tried with the smallest rotations dropped beforehand, and
 """
 
 import argparse
-import json
 import math
 import random
-import resource
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import nwqec
+from common import qlathe, table_head, timed
 from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.synthesis import gridsynth_rz, synth_qft_full
 
-PROGRAM = Path(__file__).resolve().parent.parent / "build/qlathe"
 MODES = [[], ["--mixing", "on"], ["--unitary"], ["--unitary", "--no-ancillas"]]
 CLIFFORDS = ["h", "s", "sdg", "x", "y", "z", "cx", "swap"]
 
@@ -117,20 +114,15 @@ def measure_peer(
     for part in (1e-6, 0.5, 0.8):
         trimmed, spent, rotations = rounded(merged, part * error)
         if rotations not in results:
-            start = time.process_time()
-            count = t_count(trimmed, (error - spent) / rotations)
-            results[rotations] = count, time.process_time() - start
+            results[rotations] = timed(partial(t_count, trimmed, (error - spent) / rotations))
     return min(results.values())
 
 
 def measure_qlathe(source: Path, error: float, flags: list[str]) -> tuple[float, int, float]:
     """The mean T count, the qubits and the CPU time of the whole command."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [str(PROGRAM), "count", str(source), "--json", "--error", repr(error), *flags]
-    total = json.loads(subprocess.check_output([*command, "--threads", "1"]))["total"]
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return total["t"], total["qubits"], seconds
+    done = qlathe("count", source, "--json", "--error", error, "--threads", 1, *flags)
+    total = done.json()["total"]
+    return total["t"], total["qubits"], done.cpu
 
 
 def main() -> None:
@@ -142,8 +134,7 @@ def main() -> None:
         "Ising, 6 x 6, 10 steps": ising(6, 10),
         "Random ansatz, 12 x 12": ansatz(12, 12),
     }
-    print("| Circuit | Compiler | Mean T | Qubits | CPU s |")
-    print("| --- | --- | --- | --- | --- |")
+    print(table_head("Circuit", "Compiler", "Mean T", "Qubits", "CPU s"))
     for name, circuit in circuits.items():
         plain = transpile(circuit, basis_gates=[*CLIFFORDS, "rz", "u3"], optimization_level=0)
         with tempfile.NamedTemporaryFile(suffix=".qasm") as file:

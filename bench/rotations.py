@@ -11,19 +11,16 @@ distance, up to global phase, as a share of the error asked for.
 import argparse
 import math
 import random
-import subprocess
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import mpmath
 import nwqec
+from common import BUILT, execute, table_head, timed
 from pygridsynth.gridsynth import gridsynth_gates
 from qiskit.synthesis import gridsynth_rz
 
-PROGRAM = Path(__file__).resolve().parent.parent / "build/bench/bench_rotations"
 EIGHTH_TURNS = {"t": 1, "s": 2, "z": 4, "sdg": 6, "tdg": 7}
 
 
@@ -88,9 +85,7 @@ def print_row(error: float, name: str, t_count: float, seconds: float, worst: st
 
 
 def measure_qlathe(angles: list[float], error: float) -> None:
-    output = subprocess.check_output(
-        [PROGRAM, repr(error)], input="\n".join(map(repr, angles)), text=True
-    )
+    output = execute(BUILT / "bench_rotations", error, given="\n".join(map(repr, angles))).text
     for line in output.splitlines():
         method, t_count, seconds = line.split()
         print_row(error, f"qlathe {method}", float(t_count), float(seconds), "")
@@ -98,13 +93,11 @@ def measure_qlathe(angles: list[float], error: float) -> None:
 
 def measure_peer(peer: Peer, angles: list[float], error: float) -> None:
     peer.synthesize(0.1, error)  # Leaves start-up out of the time.
-    start = time.process_time()
-    results = [peer.synthesize(angle, error) for angle in angles]
-    seconds = (time.process_time() - start) / len(angles)
+    results, seconds = timed(lambda: [peer.synthesize(angle, error) for angle in angles])
     words = [peer.gates(result) for result in results]
     t_count = sum(word.count("t") + word.count("tdg") for word in words) / len(angles)
     worst = max(map(distance, words, angles)) / error
-    print_row(error, peer.name, t_count, seconds, f"{worst:.3g}")
+    print_row(error, peer.name, t_count, seconds / len(angles), f"{worst:.3g}")
 
 
 def main() -> None:
@@ -115,8 +108,7 @@ def main() -> None:
     # Peers pass the angle on in decimal, NWQEC with six places. Multiples of 1/64 survive that.
     grid = range(1, math.ceil(2 * math.pi * 64))
     angles = [n / 64 for n in random.Random(1).sample(grid, arguments.angles)]
-    print("| Error | Method | Mean T | CPU ms | Worst distance / error |")
-    print("| --- | --- | --- | --- | --- |")
+    print(table_head("Error", "Method", "Mean T", "CPU ms", "Worst distance / error"))
     for error in arguments.errors:
         measure_qlathe(angles, error)
         for peer in PEERS:

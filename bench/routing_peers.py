@@ -7,19 +7,17 @@ Usage: routing_peers.py [--full]
 """
 
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from common import BUILT, execute, timed
 from qiskit import QuantumCircuit
 from wisq.architecture import square_sparse_layout
 from wisq.dascot import run_dascot
 
-ROUTING = Path(__file__).resolve().parents[1] / "build" / "bench" / "bench_routing"
 Gates = list[tuple[int, ...]]
 
 
@@ -51,7 +49,7 @@ def by_qlathe(gates: Gates, qubits: int, floor: dict[str, Any], folder: Path) ->
     lines += [str(qubits), *(f"{gate[0]} {gate[-1]}" for gate in gates)]
     path = folder / "job.txt"
     path.write_text("\n".join(lines))
-    steps, seconds = subprocess.check_output([ROUTING, path], text=True).split()
+    steps, seconds = execute(BUILT / "bench_routing", path).text.split()
     return (int(steps) + 1) // 2, float(seconds)
 
 
@@ -61,9 +59,10 @@ def by_wisq(gates: Gates, qubits: int, floor: dict[str, Any], folder: Path) -> t
         (circuit.cx if len(gate) == 2 else circuit.t)(*gate)
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002
-    start = time.process_time()
-    _, steps = run_dascot(circuit, gates, floor, folder / "wisq.json", 1800)
-    return len(steps), time.process_time() - start
+    (_, steps), seconds = timed(
+        lambda: run_dascot(circuit, gates, floor, folder / "wisq.json", 1800)
+    )
+    return len(steps), seconds
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from simulator_circuits import Circuit
 
@@ -28,10 +29,10 @@ def aer(circuit: Circuit, threads: int) -> Jobs:
     return [partial(run, width) for width in (3, 5)]
 
 
-def qsim(circuit: Circuit, threads: int) -> Jobs:
+def in_cirq(circuit: Circuit) -> Any:
+    """Without its measurements."""
     import cirq
     import numpy as np
-    import qsimcirq
     from cirq.circuits.qasm_output import QasmUGate
 
     line = cirq.LineQubit.range(circuit.qubits)
@@ -43,8 +44,25 @@ def qsim(circuit: Circuit, threads: int) -> Jobs:
         "u3": lambda *angles: cirq.MatrixGate(cirq.unitary(QasmUGate(*np.divide(angles, np.pi)))),
     }
     steps = [makers[g.name](*g.angles).on(*(line[q] for q in g.qubits)) for g in circuit.gates]
-    built = cirq.Circuit(steps)
-    built.append(cirq.Moment(cirq.measure(*line[: circuit.measured], key="c")))
+    return cirq.Circuit(steps)
+
+
+def qsim_state(circuit: Circuit) -> Any:
+    """Qubit 0 is the least significant."""
+    import cirq
+    import qsimcirq
+
+    order = cirq.LineQubit.range(circuit.qubits)[::-1]
+    simulator = qsimcirq.QSimSimulator(qsimcirq.QSimOptions(max_fused_gate_size=4))
+    return simulator.simulate(in_cirq(circuit), qubit_order=order).final_state_vector
+
+
+def qsim(circuit: Circuit, threads: int) -> Jobs:
+    import cirq
+    import qsimcirq
+
+    built = in_cirq(circuit)
+    built.append(cirq.Moment(cirq.measure(*cirq.LineQubit.range(circuit.measured), key="c")))
 
     def job(width: int) -> Callable[[], object]:
         options = qsimcirq.QSimOptions(cpu_threads=threads, max_fused_gate_size=width)

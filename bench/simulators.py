@@ -5,8 +5,8 @@
 qlathe's time is the whole command: starting, reading the file, simulating and printing. A peer's is
 its simulation alone, after its own circuit has been built. Each is the best of a few runs. qsim
 works in single precision and the others in double. A peer that passes --timeout is stopped, and
-left out of its mean. With --patience, it is stopped at a multiple of qlathe's time, which then counts
-as a lower bound; that keeps large runs short.
+left out of its mean. With --patience, it is stopped at a multiple of qlathe's time, which then
+counts as a lower bound; that keeps large runs short.
 """
 
 import argparse
@@ -14,7 +14,6 @@ import multiprocessing
 import os
 import resource
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -22,19 +21,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from common import QLATHE, REPEAT_SECONDS, SHARED, cpu_seconds, least_time, qlathe, timed
 from simulator_circuits import Circuit, clifford_suite, dense_suite, sparse_suite
 from simulator_peers import PEERS, Prepare
 
-ROOT = Path(__file__).resolve().parent.parent
-QLATHE = ROOT / "build" / "qlathe"
-CORPUS = ROOT.parent / "shared" / "corpus"
-REPEAT_SECONDS = 0.5
+CORPUS = SHARED / "corpus"
 STOPPED = "stopped"
-
-
-def cpu_seconds() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 @dataclass
@@ -47,28 +39,15 @@ class Conditions:
 
 
 def best_time(job: Callable[[], object], clock: Callable[[], float]) -> float:
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < REPEAT_SECONDS:
-        start = clock()
-        job()
-        times.append(clock() - start)
-    return min(times)
+    return least_time(lambda: timed(job, clock))[1]
 
 
 def time_qlathe(circuit: Circuit, conditions: Conditions) -> float:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "circuit.qasm"
         path.write_text(circuit.qasm())
-        command = [
-            str(QLATHE),
-            "run",
-            str(path),
-            f"--shots={circuit.shots}",
-            f"--threads={conditions.threads}",
-        ]
-        return best_time(
-            lambda: subprocess.run(command, check=True, capture_output=True), conditions.clock
-        )
+        flags = ["--shots", circuit.shots, "--threads", conditions.threads]
+        return best_time(lambda: qlathe("run", path, *flags), conditions.clock)
 
 
 def peer_process(

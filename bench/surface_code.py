@@ -7,19 +7,17 @@ Usage: surface_code.py [--full] [FILE...]
 """
 
 import json
-import os
 import random
-import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-PROGRAMS = ROOT.parent / "shared" / "programs"
-CIRCUITS = ROOT.parent / "shared" / "corpus" / "qasm2" / "qasmbench" / "large"
+from common import SHARED, qlathe, timed
+
+PROGRAMS = SHARED / "programs"
+CIRCUITS = SHARED / "corpus" / "qasm2" / "qasmbench" / "large"
 CASES = [PROGRAMS / f"{name}.qla" for name in ("gpr", "solve", "eigenvalue", "laplacian")] + [
     CIRCUITS / f"{name}.qasm" for name in ("adder_n118", "multiplier_n45", "qft_n63")
 ]
@@ -40,19 +38,10 @@ INSTANT_REACTION = {
 
 
 def estimate(path: Path, *flags: str) -> Any:
-    command = [
-        str(ROOT / "build" / "qlathe"),
-        "estimate",
-        str(path),
-        "--json",
-        "--threads=1",
-        *flags,
-    ]
-    return json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+    return qlathe("estimate", path, "--json", "--threads=1", *flags).json()
 
 
 def qdk_qubit_seconds(counts: dict[str, int], estimate_type: str) -> float:
-    os.environ["QDK_PYTHON_TELEMETRY"] = "none"
     from qdk.estimator import LogicalCounts
 
     volumes = []
@@ -71,16 +60,9 @@ def qdk_qubit_seconds(counts: dict[str, int], estimate_type: str) -> float:
     return float(min(volumes))
 
 
-def child_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def compare(path: Path, variants: dict[str, list[str]]) -> list[float]:
     """Prints one row, and returns the QDK's qubit-seconds over ours under each assumption."""
-    start = child_seconds()
-    ours = estimate(path)
-    cpu = child_seconds() - start
+    ours, cpu = timed(lambda: estimate(path))
     theirs = min(
         qdk_qubit_seconds(circuit["logical_counts"], estimate_type)
         for circuit in (ours, estimate(path, "--model", "qdk"))

@@ -11,18 +11,15 @@ import argparse
 import csv
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import equivalence
 import pyzx  # type: ignore[import-untyped]
+from common import SHARED, execute, qlathe, table_head, table_line
 
-ROOT = Path(__file__).resolve().parent.parent
-SHARED = ROOT.parent / "shared"
 SAME_WIRES = ["--unitary", "--no-ancillas"]
 MOST_PYZX_T_GATES = 500
 
@@ -56,18 +53,14 @@ def t_gates_in(path: Path) -> int:
 
 
 def run_qlathe(source: Path, flags: list[str], output: Path, trials: int) -> Result:
-    command = [ROOT / "build" / "qlathe", "compile", source, "--flat", "-o", output, *flags]
-    start = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
-    seconds = time.perf_counter() - start
+    seconds = qlathe("compile", source, "--flat", "-o", output, *flags).wall
     if not equivalence.act_alike(source, output, trials):
         sys.exit(f"{source.name} with {flags} is not equal to its input")
     return Result(t_gates_in(output), equivalence.read(output).width, seconds)
 
 
 def run_tzap(source: Path, output: Path) -> int:
-    command = [sys.executable, "-m", "tzap", source, "-O3", "--decompose-ccx", "-o", output]
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    execute(sys.executable, "-m", "tzap", source, "-O3", "--decompose-ccx", "-o", output)
     return t_gates_in(output)
 
 
@@ -88,7 +81,7 @@ def main() -> None:
         rows = [r for r in csv.DictReader(file) if r["circuit"] in (arguments.names or r.values())]
 
     print("Each cell: T / record (qubits, seconds)")
-    print("| circuit | T | tzap | PyZX |", " | ".join(column.title for column in columns), "|")
+    print(table_head("circuit", "T", "tzap", "PyZX", *(column.title for column in columns)))
     ratios: dict[str, list[float]] = {column.title: [] for column in columns}
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "output.qasm"
@@ -102,7 +95,7 @@ def main() -> None:
                 record = int(row[column.record])
                 ratios[column.title].append(result.t / record)
                 cells.append(f"{result.t} / {record} ({result.qubits}, {result.seconds:.2f})")
-            print("|", " | ".join(cells), "|", flush=True)
+            print(table_line(*cells), flush=True)
     for title, values in ratios.items():
         mean = statistics.geometric_mean(values)
         print(f"{title}: {mean:.3f} of the records in geometric mean, at worst {max(values):.3f}")

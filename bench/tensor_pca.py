@@ -1,15 +1,12 @@
 """How the three tensor algorithms scale, and the count for planted 4XOR on 100 variables."""
 
 import argparse
-import json
 import re
-import subprocess
 from functools import partial
-from pathlib import Path
 
 import numpy as np
+from common import ROOT, qlathe, table_head
 
-ROOT = Path(__file__).resolve().parents[1]
 # Order, method, sizes n and numbers of bosons. Each stops where its overlap or its width does.
 GRIDS = [
     (2, "random", (64, 256), (2, 3)),
@@ -24,11 +21,8 @@ KXOR = {"n": 100, "size": 16, "count": 460517, "advantage": 0.25}
 
 
 def count(example: str, *flags: str, **settings: float | str) -> dict[str, float]:
-    words = [str(ROOT / "build" / "qlathe"), "count", str(ROOT / "examples" / example), "--json"]
-    for name, value in settings.items():
-        words += ["--set", f"{name}={value}"]
-    text = subprocess.run([*words, *flags], check=True, stdout=subprocess.PIPE).stdout
-    (circuit,) = json.loads(text)["circuits"]
+    done = qlathe("count", ROOT / "examples" / example, "--json", *flags, **settings)
+    (circuit,) = done.json()["circuits"]
     runs = float(circuit["repetitions"])
     figures = {key: runs * float(circuit[key]) for key in ("t", "t_depth", "clifford")}
     filters = [
@@ -40,8 +34,18 @@ def count(example: str, *flags: str, **settings: float | str) -> dict[str, float
 
 def scaling(orders: set[int]) -> None:
     """A cost of poly(n) n^(a bosons) has an exponent in n that rises by a for each boson."""
-    print("| Order | Method | n | Bosons | Most T | a, by T | a, by runs of the filter | Survey |")
-    print("| --- | --- | --- | --- | --- | --- | --- | --- |")
+    print(
+        table_head(
+            "Order",
+            "Method",
+            "n",
+            "Bosons",
+            "Most T",
+            "a, by T",
+            "a, by runs of the filter",
+            "Survey",
+        )
+    )
     for order, method, sizes, bosons in (grid for grid in GRIDS if grid[0] in orders):
         cost = partial(count, "tensor_pca_scaling.qla", order=order, method=method)
         corners = [cost(n=n, bosons=each) for n in sizes for each in bosons]

@@ -4,16 +4,13 @@ A Toffoli is four T gates, and every T gate of the circuit is counted.
 """
 
 import argparse
-import json
-import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from common import ROOT, metered, table_head
 from numpy.typing import NDArray
 
-ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "examples" / "topology_multipartite.qla"
 PUBLISHED = {(25, 4): "1e8", (312, 32): "1e17"}
 
@@ -43,24 +40,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true", help="add 9,984 vertices: 470 MB of edges")
     sizes = list(PUBLISHED)[: 2 if parser.parse_args().large else 1]
-    print("| m, k | Edges changed | Toffolis | Published | Qubits | `count`, CPU s | MiB |")
-    print("| --- | --- | --- | --- | --- | --- | --- |")
+    print(
+        table_head(
+            "m, k", "Edges changed", "Toffolis", "Published", "Qubits", "`count`, CPU s", "MiB"
+        )
+    )
     for m, k in sizes:
         for change in ["none", "1% removed", "0.5% removed, 0.5% added"]:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder) / "graph.edges"
                 write_edges(multipartite(m, k, change), path)
-                words = [str(ROOT / "build" / "qlathe"), "count", str(PROGRAM), "--json"]
-                for setting in (f"m={m}", f"k={k}", f"data={path}"):
-                    words += ["--set", setting]
-                with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as child:
-                    assert child.stdout is not None
-                    total = json.load(child.stdout)["total"]
-                    usage = os.wait4(child.pid, 0)[2]
+                done, mebibytes = metered("count", PROGRAM, "--json", m=m, k=k, data=path)
+            total = done.json()["total"]
             print(
                 f"| {m}, {k} | {change} | {float(total['t_worst']) / 4:.2g} "
                 f"| {PUBLISHED[m, k] if change == 'none' else ''} | {total['qubits']:,} "
-                f"| {usage.ru_utime + usage.ru_stime:.2g} | {usage.ru_maxrss // 1024:,} |",
+                f"| {done.cpu:.2g} | {mebibytes:,.0f} |",
                 flush=True,
             )
 
