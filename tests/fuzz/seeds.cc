@@ -67,8 +67,9 @@ Texts test_strings(std::string_view prefix) {
           continue;
         }
         if (!std::exchange(continues, true)) strings.emplace_back();
-        while (++i < line.size() && line[i] != '"') {
-          const bool escaped = line[i] == '\\' && ++i < line.size();
+        for (++i; i < line.size() && line[i] != '"'; ++i) {
+          const bool escaped = line[i] == '\\' && i + 1 < line.size();
+          if (escaped) ++i;
           const std::size_t code = escaped ? std::string_view("nrt").find(line[i]) : 3;
           strings.back() += code < 3 ? "\n\r\t"[code] : line[i];
         }
