@@ -4,10 +4,7 @@ Both sides get one thread, the same circuits, data, starting weights and optimis
 seconds. Those of qlathe are of the whole process; those of PennyLane leave out importing it.
 """
 
-import json
 import os
-import resource
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,10 +15,10 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 import pennylane as qml
+from common import qlathe
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
-QLATHE = Path(__file__).resolve().parents[1] / "build" / "qlathe"
 WITHIN = 0.01
 RATE = 0.05
 ROWS = 8
@@ -44,12 +41,8 @@ def run_qlathe(text: str, arrays: dict[str, Array], *flags: str) -> tuple[Array,
             np.save(Path(folder) / f"{name}.npy", array)
         program = Path(folder) / "program.qla"
         program.write_text(text)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        words = [str(QLATHE), "run", str(program), "--json", "--threads", "1", *flags]
-        printed = subprocess.run(words, capture_output=True, text=True, check=True).stdout
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return np.array(json.loads(printed)["outputs"]["result"]["value"]), seconds
+        done = qlathe("run", program, "--json", "--threads", 1, *flags)
+    return np.array(done.json()["outputs"]["result"]["value"]), done.cpu
 
 
 def train(x: Array, y: Array, start: Array, qubits: int, steps: int, method: str) -> Array:

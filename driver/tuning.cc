@@ -95,8 +95,10 @@ class Tuner {
   /// Its one module is the circuit's.
   Tuning run(Tuning start, bool constructions) {
     best_ = std::move(start);
-    const std::size_t gates = written_gates(best_.modules[0]) + 1;
-    trials_left_ = kMostTrialGates / gates;
+    const ir::Module& module = best_.modules[0];
+    // On a vast floor both the products of folded CNOTs and their routes grow with its size.
+    const std::size_t vastness = 1 + ir::total_qubits(module)[index(*module.entry)] / kVastQubits;
+    trials_left_ = kMostTrialGates / (vastness * vastness * (written_gates(module) + 1));
     // The circuit as it stands must be sampled too, which one trial does not repay.
     if (trials_left_ < 2) return std::move(best_);
     least_ = cost(best_);
