@@ -36,7 +36,7 @@ double best_seconds(const Job& job) {
 
 int main(int argc, char** argv) {
   const int qubits = std::clamp(argc > 1 ? std::atoi(argv[1]) : 25, 20, 32);
-  const dense::Pages pages(2 * power_of_two(qubits));
+  const dense::Pages pages(sizeof(dense::Complex) << qubits);
   const double traffic = 2e-9 * static_cast<double>(pages.bytes());
   auto* const pairs = reinterpret_cast<sparse::Pair*>(pages.data());
   const double stream = best_seconds([&] {
@@ -51,9 +51,10 @@ int main(int argc, char** argv) {
     operators.reserve(gates);
     for (int i = 1; i <= gates; ++i)
       operators.push_back({power_of_two(qubits - i), 0, {0.6, 0.8, 0.8, -0.6}});
-    const dense::Sweep sweep = dense::Planner(operators, qubits, low_mask(qubits)).next();
-    const double seconds =
-        best_seconds([&] { dense::run_sweep(sweep, low_mask(qubits), pages.data()); });
+    const dense::Sweep sweep =
+        dense::Planner(operators, qubits, low_mask(qubits), Precision::Double).next();
+    const double seconds = best_seconds(
+        [&] { dense::run_sweep(sweep, low_mask(qubits), Precision::Double, pages.data()); });
     fmt::print("a sweep with {} gates on the highest qubits: {:.1f} GB/s, {:.0f}%\n", sweep.covered,
                traffic / seconds, 100 * stream / seconds);
   }

@@ -32,6 +32,7 @@ STOPPED = "stopped"
 @dataclass
 class Conditions:
     threads: int
+    precision: str  # qlathe's.
     timeout: float
     patience: float | None
     memory: int  # For a peer, in bytes.
@@ -47,6 +48,7 @@ def time_qlathe(circuit: Circuit, conditions: Conditions) -> float:
         path = Path(folder) / "circuit.qasm"
         path.write_text(circuit.qasm())
         flags = ["--shots", circuit.shots, "--threads", conditions.threads]
+        flags += ["--precision", conditions.precision]
         return best_time(lambda: qlathe("run", path, *flags), conditions.clock)
 
 
@@ -124,6 +126,7 @@ def main() -> None:
     parser.add_argument("--layers", type=int, default=20, help="of random dense circuits")
     parser.add_argument("--qasmbench", action="store_true", help="add its 25-qubit dense circuits")
     parser.add_argument("--long", action="store_true", help="add larger sparse and Clifford ones")
+    parser.add_argument("--precision", choices=["double", "single"], default="double")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--timeout", type=float, help="default: by the size of the circuits")
     clocks = parser.add_mutually_exclusive_group()
@@ -137,7 +140,9 @@ def main() -> None:
     timeout = arguments.timeout or max(120 if arguments.long else 0, 4 * growth)
     memory = max((12 if arguments.long else 3) << 30, 4 * growth * (16 << 20))
     clock = cpu_seconds if arguments.cpu_time else time.perf_counter
-    conditions = Conditions(arguments.threads, timeout, arguments.patience, memory, clock)
+    conditions = Conditions(
+        arguments.threads, arguments.precision, timeout, arguments.patience, memory, clock
+    )
     suites = {
         "sparse": sparse_suite(QLATHE, CORPUS, arguments.long),
         "dense": dense_suite(CORPUS, arguments.qubits, arguments.layers, arguments.qasmbench),

@@ -183,6 +183,14 @@ class CommandLine {
                      std::ranges::find(names, name) - names.begin());
                },
                "Keep to one way of holding the state"));
+    one_of({"double", "single"},
+           app.add_option_function<std::string>(
+               "--precision",
+               [&](const std::string& name) {
+                 using enum runtime::Precision;
+                 request.options.precision = name == "single" ? Single : Double;
+               },
+               "Of a circuit file's dense state; single takes half the time and memory"));
     add_memory_limit(app);
   }
 

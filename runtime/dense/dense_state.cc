@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "runtime/dense/kernels.h"
 #include "runtime/dense/sweep.h"
@@ -11,35 +12,29 @@
 #include "support/bits.h"
 
 namespace qlathe::runtime::dense {
-namespace {
 
 using sparse::kChunkLanes;
 
-/// A state is stored with enough qubits to fill a vector.
-int stored_qubits(int qubits) { return std::max(qubits, lane_qubits()); }
-std::size_t stored_doubles(int qubits) { return 2 * power_of_two(stored_qubits(qubits)); }
+DenseState::DenseState(int qubits, Precision precision)
+    : qubits_(qubits),
+      precision_(precision),
+      lanes_(power_of_two(lane_qubits(precision))),
+      pages_(stored_bytes()) {}
 
-}  // namespace
-
-DenseState::DenseState(int qubits)
-    : qubits_(qubits), lanes_(power_of_two(lane_qubits())), pages_(stored_doubles(qubits)) {}
-
-DenseState::DenseState(const DenseState& other) : DenseState(other.qubits_) {
-  sparse::for_chunks(
-      stored_doubles(qubits_), 8 * kChunkLanes, [&](std::size_t begin, std::size_t end) {
-        std::copy(other.pages_.data() + begin, other.pages_.data() + end, pages_.data() + begin);
-      });
+DenseState::DenseState(const DenseState& other) : DenseState(other.qubits_, other.precision_) {
+  sparse::for_chunks(stored_bytes(), 64 * kChunkLanes, [&](std::size_t begin, std::size_t end) {
+    std::copy(other.pages_.data() + begin, other.pages_.data() + end, pages_.data() + begin);
+  });
 }
 
 void DenseState::apply(std::vector<Operator> operators, int qubits,
                        const std::function<void(double)>& done) {
-  Mask occupied = low_mask(qubits_);
-  pages_.grow(stored_doubles(qubits));
-  qubits_ = qubits;
-  Planner planner(std::move(operators), stored_qubits(qubits), occupied);
+  Mask occupied = low_mask(std::exchange(qubits_, qubits));
+  pages_.grow(stored_bytes());
+  Planner planner(std::move(operators), stored_qubits(), occupied, precision_);
   for (const auto total = static_cast<double>(planner.remaining()); planner.remaining() > 0;) {
     const Sweep sweep = planner.next();
-    run_sweep(sweep, occupied, pages_.data());
+    run_sweep(sweep, occupied, precision_, pages_.data());
     for (const Step& step : sweep.steps) occupied |= step.changed();
     done(static_cast<double>(sweep.covered) / total);
   }
@@ -79,11 +74,13 @@ void DenseState::remove(int qubit, bool value, double factor) {
 }
 
 std::vector<Mask> DenseState::locate(std::span<const double> draws) const {
-  const std::size_t stored = stored_doubles(qubits_) / 2;
+  const std::size_t stored = power_of_two(stored_qubits());
   const std::size_t piece = std::min<std::size_t>(stored, 256);
+  const std::size_t piece_bytes = piece * amplitude_bytes(precision_);
   std::vector<double> ends(stored / piece);
   sparse::for_chunks(ends.size(), kChunkLanes / piece, [&](std::size_t begin, std::size_t end) {
-    for (; begin < end; ++begin) ends[begin] = sum_of_squares(real_part(begin * piece), 2 * piece);
+    for (; begin < end; ++begin)
+      ends[begin] = sum_of_squares(precision_, {pages_.data() + begin * piece_bytes, piece_bytes});
   });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
 

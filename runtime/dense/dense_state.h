@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -8,25 +10,32 @@
 
 #include "runtime/dense/operator.h"
 #include "runtime/dense/pages.h"
+#include "runtime/dense/precision.h"
 
 namespace qlathe::runtime::dense {
 
-/// Every amplitude of some qubits, in double precision. It need not be normalised. Results are the
+/// Every amplitude of some qubits. It need not be normalised. Results are the
 /// same at any thread count. The caller checks that there is room before it adds qubits.
 class DenseState {
  public:
   /// All amplitudes are 0.
-  explicit DenseState(int qubits);
+  explicit DenseState(int qubits, Precision precision = Precision::Double);
   DenseState(const DenseState& other);
 
   int qubits() const { return qubits_; }
   std::size_t size() const { return std::size_t{1} << qubits_; }
   std::size_t bytes() const { return pages_.bytes(); }
 
-  Complex at(Mask index) const { return {*real_part(index), real_part(index)[lanes_]}; }
+  Complex at(Mask index) const {
+    return with_real(precision_, [&]<class Real>(Real) {
+      return Complex(*real_part<Real>(index), real_part<Real>(index)[lanes_]);
+    });
+  }
   void set(Mask index, Complex amplitude) {
-    *real_part(index) = amplitude.real();
-    real_part(index)[lanes_] = amplitude.imag();
+    with_real(precision_, [&]<class Real>(Real) {
+      *real_part<Real>(index) = static_cast<Real>(amplitude.real());
+      real_part<Real>(index)[lanes_] = static_cast<Real>(amplitude.imag());
+    });
   }
 
   /// Adds qubits in state 0 until there are `qubits`, and applies the operators, which have at most
@@ -42,9 +51,16 @@ class DenseState {
   std::vector<Mask> locate(std::span<const double> draws) const;
 
  private:
-  double* real_part(Mask index) const { return pages_.data() + index + (index & -lanes_); }
+  template <class Real>
+  Real* real_part(Mask index) const {
+    return reinterpret_cast<Real*>(pages_.data()) + index + (index & -lanes_);
+  }
+  /// A state is stored with enough qubits to fill a vector.
+  int stored_qubits() const { return std::max(qubits_, std::countr_zero(lanes_)); }
+  std::size_t stored_bytes() const { return amplitude_bytes(precision_) << stored_qubits(); }
 
   int qubits_;
+  Precision precision_;
   Mask lanes_;
   Pages pages_;  ///< All 0 past the last amplitude.
 };

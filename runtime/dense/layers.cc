@@ -19,7 +19,12 @@ constexpr std::size_t kLayerReach = 16;
 
 class LayerBuilder {
  public:
-  explicit LayerBuilder(int table_bits) : table_bits_(table_bits) { waiting_.fill(kUnit); }
+  LayerBuilder(int table_bits, Precision precision)
+      : table_bits_(table_bits),
+        blocks_(~low_mask(lane_qubits(precision))),
+        steepest_(precision == Precision::Double ? 1e8 : 100) {
+    waiting_.fill(kUnit);
+  }
 
   void add(const Operator& op) {
     const std::vector<Complex>& entries = op.entries;
@@ -76,8 +81,7 @@ class LayerBuilder {
       // The gate is a multiple of a unitary, and so diag(1, phase) shear diag(a, -b / tangent).
       // The phase is read from the larger of c and d, whose own is the more exact.
       const double tangent = std::abs(b) / std::abs(a);
-      constexpr double kSteep = 1e8;
-      if (!(tangent < kSteep && tangent > 1 / kSteep)) {
+      if (!(tangent < steepest_ && tangent > 1 / steepest_)) {
         place_diagonals(qubit);
         steps_.push_back({{qubit, 0, {a, b, c, d}}});
         waiting(qubit) = kUnit;
@@ -132,7 +136,9 @@ class LayerBuilder {
   }
 
   int table_bits_;
-  Mask blocks_ = ~low_mask(lane_qubits());
+  Mask blocks_;
+  /// A diagonal shrinks amplitudes by the tangents of all of its shears, which must not underflow.
+  double steepest_;
   /// What is still to come, in this order: the diagonals, and then a gate on each qubit.
   std::vector<Operator> diagonals_;
   std::array<Matrix2, 64> waiting_;
@@ -147,8 +153,9 @@ Mask Step::sheared() const {
   return qubits;
 }
 
-Layers shear_layers(const std::vector<Operator>& operators, int table_bits, bool postpones) {
-  LayerBuilder builder(table_bits);
+Layers shear_layers(const std::vector<Operator>& operators, int table_bits, bool postpones,
+                    Precision precision) {
+  LayerBuilder builder(table_bits, precision);
   Mask qubits = 0;
   for (const Operator& op : operators) {
     builder.add(op);

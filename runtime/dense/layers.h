@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "runtime/dense/operator.h"
+#include "runtime/dense/precision.h"
 
 namespace qlathe::runtime::dense {
 
@@ -33,6 +34,7 @@ struct Layers {
 /// The same product as steps in which each one-qubit gate is a shear between diagonals, and each
 /// controlled X is a diagonal between Hadamard gates. The diagonals join into tables of at most
 /// `table_bits` qubits. If `postpones`, the last are left to join those of later shears.
-Layers shear_layers(const std::vector<Operator>& operators, int table_bits, bool postpones);
+Layers shear_layers(const std::vector<Operator>& operators, int table_bits, bool postpones,
+                    Precision precision);
 
 }  // namespace qlathe::runtime::dense

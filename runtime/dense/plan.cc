@@ -88,10 +88,11 @@ double cost_of(const std::vector<Step>& steps) {
 
 }  // namespace
 
-Planner::Planner(std::vector<Operator> operators, int qubits, Mask occupied)
+Planner::Planner(std::vector<Operator> operators, int qubits, Mask occupied, Precision precision)
     : operators_(join_neighbours(std::move(operators), qubits >= kShearQubits)),
       qubits_(qubits),
-      occupied_(occupied) {
+      occupied_(occupied),
+      precision_(precision) {
   if (qubits >= kShearQubits) operators_ = loosen(std::move(operators_));
 }
 
@@ -161,7 +162,7 @@ Mask Planner::best_tile(int room) const {
 Mask Planner::choose_tile() const {
   if (qubits_ <= kTileQubits) return low_mask(qubits_);
   // A sweep that leaves some qubits as 0 passes over only a share of the state.
-  const int least = std::max({std::popcount(occupied_ | low_mask(kRunQubits)), kTileQubits});
+  const int least = std::max(std::popcount(occupied_ | low_mask(kRunQubits)), kTileQubits);
   for (int room = least; room < qubits_ && qubits_ >= kSearchQubits; ++room) {
     const Mask tile = best_tile(room);
     const double share = std::ldexp(1, room - qubits_);
@@ -193,7 +194,7 @@ Sweep Planner::next() {
   if (qubits_ < kShearQubits) return sweep;
   // While the state is still growing, a diagonal costs less now than it would later.
   const bool postpones = remaining() > 0 && std::popcount(occupied_) + 1 >= qubits_;
-  Layers layers = shear_layers(parts, std::max(table_bits + 1, 6), postpones);
+  Layers layers = shear_layers(parts, std::max(table_bits + 1, 6), postpones, precision_);
   if (cost_of(layers.steps) < cost_of(sweep.steps)) {
     sweep.steps = std::move(layers.steps);
     postponed_ = std::move(layers.postponed);

@@ -23,7 +23,7 @@ struct Sweep {
 class Planner {
  public:
   /// The qubits outside `occupied` start as 0, and are kept so for as long as that pays.
-  Planner(std::vector<Operator> operators, int qubits, Mask occupied);
+  Planner(std::vector<Operator> operators, int qubits, Mask occupied, Precision precision);
 
   std::size_t remaining() const { return operators_.size() - first_; }
   Sweep next();
@@ -45,6 +45,7 @@ class Planner {
   std::vector<Operator> postponed_;  ///< Diagonals that come before them all.
   int qubits_;
   Mask occupied_;
+  Precision precision_;
 };
 
 }  // namespace qlathe::runtime::dense

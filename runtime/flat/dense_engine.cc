@@ -33,13 +33,25 @@ Layout layout_of(const StateList& states, std::size_t wires) {
 }
 
 void require_dense_room(const EngineSetup& setup, int qubits) {
-  setup.require_room(dense_bytes(qubits), fmt::format("a state vector of {} qubits", qubits));
+  setup.require_room(dense_bytes(qubits, setup.precision),
+                     fmt::format("a state vector of {} qubits", qubits));
+}
+
+/// The shares of weight below which there is only what rounding left.
+struct Residues {
+  double of_amplitude;  ///< Beside the largest one.
+  double of_outcome;
+};
+
+constexpr Residues residues_in(Precision precision) {
+  if (precision == Precision::Double) return {sparse::kResidue, sparse::kResidue};
+  return {1e-14, broken_promise(precision)};
 }
 
 class DenseEngine final : public Engine {
  public:
   DenseEngine(const EngineSetup& setup, Layout layout, const Terms& terms)
-      : setup_(setup), layout_(std::move(layout)), state_(layout_.qubits) {
+      : setup_(setup), layout_(std::move(layout)), state_(layout_.qubits, setup.precision) {
     note_dropped(terms.dropped_weight);
     const std::vector<Wire> wires = wires_by_qubit();
     for (std::size_t i = 0; i < terms.amplitudes.size(); ++i) {
@@ -72,7 +84,7 @@ class DenseEngine final : public Engine {
       if (!stretch.ends_at_promise) continue;
       const Wire wire = gates[done++].target();
       const double broken = probability(wire);
-      if (broken > kBrokenPromise) throw DirtyWire(0);
+      if (broken > broken_promise(setup_.precision)) throw DirtyWire(0);
       note_dropped(broken * weight_);
       force(wire, false);
     }
@@ -87,7 +99,7 @@ class DenseEngine final : public Engine {
     if (place.is_constant()) return place.is_flipped ? 1 : 0;
     const auto [zero, one] = wire_weights(place);
     // Where a sparse state would hold nothing, this one holds what rounding left.
-    if (std::min(zero, one) < sparse::kResidue * (zero + one)) return one > zero ? 1 : 0;
+    if (std::min(zero, one) < residues_.of_outcome * (zero + one)) return one > zero ? 1 : 0;
     return one / (zero + one);
   }
 
@@ -95,8 +107,11 @@ class DenseEngine final : public Engine {
     const bool outcome = uniform < probability(wire);
     const Layout::Place place = layout_.places[wire];
     if (place.is_constant()) return outcome;
+    const std::array weights = wire_weights(place);
+    const double other = weights[outcome ? 0 : 1];
+    if (other < residues_.of_outcome * weight_) note_dropped(other);
     state_.remove(place.qubit, outcome != place.is_flipped,
-                  std::sqrt(weight_ / wire_weights(place)[outcome ? 1 : 0]));
+                  std::sqrt(weight_ / weights[outcome ? 1 : 0]));
     weighed_qubit_ = -1;
     layout_.places[wires_by_qubit().back()].qubit = place.qubit;
     layout_.places[wire] = {.is_flipped = outcome};
@@ -113,7 +128,7 @@ class DenseEngine final : public Engine {
     for (Mask i = 0; i < state_.size(); ++i)
       largest = std::max(largest, sparse::squared(state_.at(i)));
     const auto is_kept = [&](Mask i) {
-      return sparse::squared(state_.at(i)) > sparse::kResidue * largest;
+      return sparse::squared(state_.at(i)) > residues_.of_amplitude * largest;
     };
     std::size_t count = 0;
     double dropped = dropped_weight();
@@ -189,7 +204,7 @@ class DenseEngine final : public Engine {
   /// Whether the time that the sparse engine would have saved, with this stretch, pays for moving.
   bool prefers_sparse(const Stretch& stretch, int qubits_after) {
     const double held = basis_states_held();
-    if (dense_bytes(qubits_after) > static_cast<double>(setup_.memory_limit)) {
+    if (dense_bytes(qubits_after, setup_.precision) > static_cast<double>(setup_.memory_limit)) {
       return std::ldexp(4 * held, stretch.sure_doublings) < std::ldexp(1, qubits_after) &&
              setup_.has_room_to_list(bytes(), held);
     }
@@ -200,6 +215,7 @@ class DenseEngine final : public Engine {
   }
 
   EngineSetup setup_;
+  Residues residues_ = residues_in(setup_.precision);
   Layout layout_;
   DenseState state_;
   Complex scale_ = 1;  ///< A phase.

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/dense/precision.h"
 #include "runtime/flat/gate_list.h"
 
 namespace qlathe::runtime::flat {
@@ -16,7 +17,9 @@ namespace qlathe::runtime::flat {
 using Random = std::mt19937_64;
 
 /// A promise that a wire is 0 is broken above this probability, which is far from that of rounding.
-constexpr double kBrokenPromise = 1e-18;
+constexpr double broken_promise(Precision precision) {
+  return precision == Precision::Double ? 1e-18 : 1e-8;
+}
 
 /// From [0, 1).
 inline double draw_uniform(Random& random) { return static_cast<double>(random() >> 11) * 0x1p-53; }
@@ -88,6 +91,7 @@ struct EngineSetup {
   std::size_t wires = 0;
   std::size_t memory_limit = 0;
   bool may_switch = true;
+  Precision precision = Precision::Double;
 
   /// Throws TooLarge, saying that `what` needs this much, unless it fits.
   void require_room(double bytes, const std::string& what) const;

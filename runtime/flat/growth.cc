@@ -46,8 +46,8 @@ int GrowthForecast::peak_from(std::size_t gate) const {
 
 bool GrowthForecast::outgrows(std::size_t gate, std::size_t bytes, std::size_t limit) const {
   return bytes >= kLargeStateBytes && gate > 0 && gate < after_gate_.size() &&
-         dense_bytes(after_gate_[gate - 1]) <= static_cast<double>(bytes) &&
-         dense_bytes(peak_from(gate)) > static_cast<double>(limit);
+         dense_bytes(after_gate_[gate - 1], precision_) <= static_cast<double>(bytes) &&
+         dense_bytes(peak_from(gate), precision_) > static_cast<double>(limit);
 }
 
 }  // namespace qlathe::runtime::flat

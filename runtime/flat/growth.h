@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "runtime/dense/precision.h"
 #include "runtime/flat/gate_list.h"
 
 namespace qlathe::runtime::flat {
@@ -12,7 +13,8 @@ namespace qlathe::runtime::flat {
 /// those of a circuit and its mirror image do. This is no bound: see outgrows().
 class GrowthForecast {
  public:
-  explicit GrowthForecast(std::size_t wires) : unpaired_(wires) {}
+  GrowthForecast(std::size_t wires, Precision precision)
+      : precision_(precision), unpaired_(wires) {}
 
   /// Takes in the gates that are about to run.
   void read(const GateList& list);
@@ -25,6 +27,7 @@ class GrowthForecast {
   bool outgrows(std::size_t gate, std::size_t bytes, std::size_t limit) const;
 
  private:
+  Precision precision_;
   std::vector<std::vector<float>> unpaired_;  ///< By wire: how much each gate leaves in place.
   int doublings_ = 0;
   std::vector<int> after_gate_;

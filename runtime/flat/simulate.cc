@@ -75,7 +75,8 @@ auto with_walker(const ir::Module& source, const Superposition& input, std::uint
     if (trusts_promises && simulator != Simulator::Stabilizer) collapse_erasures(module, true);
     if (wanted == Wanted::Shots) defer_measurements(module);
     const std::vector<Outline> outlines = outline_functions(module);
-    const EngineSetup setup{wires, memory_limit, simulator == Simulator::Automatic};
+    const EngineSetup setup{wires, memory_limit, simulator == Simulator::Automatic,
+                            options.precision};
     const auto start = [&] {
       if (simulator == Simulator::Stabilizer) return make_stabilizer_engine(setup);
       Terms terms = input_terms(module[*module.entry], wires, input);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "runtime/dense/precision.h"
 
 /// Simulates a module by applying each of its gates in turn. The module must be valid, and every
 /// function that runs must have gates. The same seed gives the same bytes at any thread count.
@@ -27,6 +28,7 @@ inline constexpr std::array kSimulatorNames{"automatic", "sparse", "dense", "sta
 struct FlatOptions {
   Simulator simulator = Simulator::Automatic;
   std::size_t memory_limit = default_memory_limit();
+  Precision precision = Precision::Double;
   /// Called now and then with an estimate of the share that is done. It may throw to stop the run.
   std::function<void(double)> progress;
   /// Whether each outcome keeps its results beside its text. They take 16 times the memory.

@@ -142,13 +142,13 @@ class SparseEngine final : public Engine {
   /// Throws TooLarge if neither engine can hold what is coming.
   bool prefers_dense(const Stretch& stretch, int qubits, int qubits_after) {
     const auto held = static_cast<double>(state_.size());
-    const double peak = std::ldexp(held, stretch.sure_doublings);
     setup_.require_room(
-        peak * sizeof(Complex),
+        held * dense_bytes(stretch.sure_doublings, setup_.precision),
         fmt::format("a state of 2^{:.4g} amplitudes", std::log2(held) + stretch.sure_doublings));
     if (!setup_.may_switch ||
-        dense_bytes(qubits_after) > static_cast<double>(setup_.memory_limit) ||
-        !setup_.has_room_to_list(static_cast<std::size_t>(dense_bytes(qubits)), held)) {
+        dense_bytes(qubits_after, setup_.precision) > static_cast<double>(setup_.memory_limit) ||
+        !setup_.has_room_to_list(static_cast<std::size_t>(dense_bytes(qubits, setup_.precision)),
+                                 held)) {
       return false;
     }
     regret_ =

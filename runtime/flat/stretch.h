@@ -53,6 +53,8 @@ Stretch plan_stretch(const GateList& list, std::span<const Gate> gates, Layout& 
 /// The time to move this many basis states from one engine to the other.
 double switch_nanoseconds(double basis_states, int qubits);
 
-inline double dense_bytes(int qubits) { return std::ldexp(sizeof(Complex), qubits); }
+inline double dense_bytes(int qubits, Precision precision) {
+  return std::ldexp(amplitude_bytes(precision), qubits);
+}
 
 }  // namespace qlathe::runtime::flat

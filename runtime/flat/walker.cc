@@ -33,9 +33,9 @@ Walker::Walker(const ir::Module& module, std::span<const Outline> outlines, Setu
   if (setup_.spend) return;
   step_.emplace("running", module.name, 1);
   if (setup_.options.simulator == Simulator::Automatic &&
-      dense_bytes(static_cast<int>(setup_.wires)) >
+      dense_bytes(static_cast<int>(setup_.wires), setup_.options.precision) >
           static_cast<double>(setup_.options.memory_limit)) {
-    growth_.emplace(setup_.wires);
+    growth_.emplace(setup_.wires, setup_.options.precision);
   }
 }
 
@@ -179,7 +179,7 @@ void Walker::phase(std::optional<Wire> wire, double angle) {
 void Walker::require_no_weight(Wire wire, std::string_view fault) {
   flush();
   const double probability = engine_->probability(wire);
-  if (probability <= kBrokenPromise) return;
+  if (probability <= broken_promise(setup_.options.precision)) return;
   throw CheckFailure(
       fmt::format("{}, qubit {}, in state 1 with probability {:.3g}", fault, wire, probability),
       "use ccx where the target may be 1");
@@ -215,7 +215,7 @@ void Walker::check_growth(std::size_t gate) const {
   const int peak = growth_->peak_from(gate);
   throw TooLarge(fmt::format("the state is growing towards 2^{} amplitudes, which need at least {} "
                              "of memory; the limit is {}",
-                             peak, in_binary_units(dense_bytes(peak)),
+                             peak, in_binary_units(dense_bytes(peak, setup_.options.precision)),
                              in_binary_units(static_cast<double>(limit))),
                  "simulate a smaller case, or raise the memory limit; if its amplitudes cancel "
                  "before then, --simulator sparse goes on regardless");

@@ -14,6 +14,15 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 const std::vector kVectorSimulators{Simulator::Automatic, Simulator::Sparse, Simulator::Dense};
+const FlatOptions kSingle{.simulator = Simulator::Dense, .precision = Precision::Single};
+
+/// Over the basis states of the first.
+double squared_distance(const FinalState& expected, const FinalState& found) {
+  double sum = 0;
+  for (const auto& [state, amplitude] : expected.amplitudes)
+    sum += std::norm(found.amplitude(state) - amplitude);
+  return sum;
+}
 
 void expect_textbook_state(const ir::Module& module, std::size_t start, Simulator simulator) {
   const ir::Function& entry = module[*module.entry];
@@ -101,6 +110,7 @@ TEST(Flat, CountsMatchTheTextbookUnderFeedback) {
     for (const Simulator simulator : kVectorSimulators) {
       expect_textbook_counts(random_feedback(seed, kAllGates), {simulator});
     }
+    expect_textbook_counts(random_feedback(seed, kAllGates), kSingle);
   }
 }
 
@@ -257,14 +267,15 @@ TEST(Flat, DenseKernelsAreRightOnEveryInstructionSet) {
     }
   });
   const FinalState expected = final_state(layered, {{0, 1}}, 0, {Simulator::Sparse});
+  const FinalState of_module = final_state(module, {{0, 1}}, 0, {Simulator::Sparse});
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     expect_textbook_state(module, 5, Simulator::Dense);
     const FinalState found = final_state(layered, {{0, 1}}, 0, {Simulator::Dense});
-    double error = 0;
-    for (const auto& [state, amplitude] : expected.amplitudes)
-      error += std::norm(found.amplitude(state) - amplitude);
-    EXPECT_LT(error, 1e-24);
+    EXPECT_LT(squared_distance(expected, found), 1e-24);
+    for (const auto& [source, exact] : {std::pair(&layered, &expected), {&module, &of_module}}) {
+      EXPECT_LT(squared_distance(*exact, final_state(*source, {{0, 1}}, 0, kSingle)), 1e-10);
+    }
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -278,9 +289,8 @@ void expect_dense_as_sparse(unsigned qubits, const std::function<void(ir::Builde
   const FinalState sparse = final_state(module, {{0, 1}}, 1, {Simulator::Sparse});
   const FinalState dense = final_state(module, {{0, 1}}, 1, {Simulator::Dense});
   ASSERT_EQ(sparse.results, dense.results);
-  for (const auto& [state, amplitude] : sparse.amplitudes) {
-    EXPECT_LT(std::abs(dense.amplitude(state) - amplitude), 1e-12);
-  }
+  EXPECT_LT(squared_distance(sparse, dense), 1e-24);
+  EXPECT_LT(squared_distance(sparse, final_state(module, {{0, 1}}, 1, kSingle)), 1e-10);
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   EXPECT_EQ(final_state(module, {{0, 1}}, 1, {Simulator::Dense}).amplitudes, dense.amplitudes);
 }
@@ -331,6 +341,24 @@ TEST(Flat, SwitchesEnginesWhenNeitherAloneWouldDo) {
   EXPECT_LT(std::abs(state.amplitude(77) - std::polar(1.0, 1.0)), 1e-12);
   EXPECT_LT(state.dropped_weight, 1e-20);
   EXPECT_THROW(final_state(module, {{77, 1}}, 0, {Simulator::Dense, 1 << 22}), TooLarge);
+}
+
+TEST(Flat, SinglePrecisionTakesHalfTheMemoryAndReportsItsResidue) {
+  std::mt19937_64 random(8);
+  // The AND's promise holds only because the mirror image cancels.
+  const ir::Module module = circuit(12, [&](ir::Builder& b) {
+    b.within([&] { random_gates(b, 12, 600, kAllGates, random); }, [&] { b.reset(b.scratch()); });
+    b.gate(And, q(0), q(1), q(2));
+    for (unsigned i = 0; i < 12; ++i) read_out(b, q(i));
+  });
+  FlatOptions options{Simulator::Dense, 8 << 12};
+  EXPECT_THROW(sample_shots(module, 10, 0, options), TooLarge);
+  options.precision = Precision::Single;
+  const ShotCounts counts = sample_shots(module, 10, 0, options);
+  ASSERT_EQ(counts.outcomes.size(), 1);
+  EXPECT_EQ(counts.outcomes.begin()->first.find('1'), std::string::npos);
+  EXPECT_GT(counts.dropped_weight, 1e-16);
+  EXPECT_LT(counts.dropped_weight, 1e-10);
 }
 
 TEST(Flat, BranchesWithNoRoomForACopyAreRunAgain) {
