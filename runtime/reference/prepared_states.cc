@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <iterator>
+#include <ranges>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -180,13 +181,13 @@ void Preparation::narrow_to(ir::PauliSum& observable) {
     mixed |= term.x;
   }
   auto kept = gates.end();
-  for (auto gate = gates.rbegin(); gate != gates.rend(); ++gate) {
-    const std::uint64_t support = gate->support();
-    const std::uint64_t mixes = gate->kind == ir::GateKind::Rz ? 0 : support ^ gate->controls;
+  for (const ir::ControlledGate& gate : gates | std::views::reverse) {
+    const std::uint64_t support = gate.support();
+    const std::uint64_t mixes = gate.kind == ir::GateKind::Rz ? 0 : support ^ gate.controls;
     if (((mixes & reached) | (support & mixed)) == 0) continue;
     reached |= support;
     mixed |= mixes;
-    *--kept = *gate;
+    *--kept = gate;
   }
   gates.erase(gates.begin(), kept);
   qubits = std::popcount(reached);
