@@ -44,17 +44,28 @@ def test_python(text, folder):
     succeeds([sys.executable, "-c", text], folder)
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        line
-        for block in blocks("sh")
-        for line in block.values[0].splitlines()
-        if re.match(r"(build/)?qlathe \w+ +examples/", line)
-    ],
-)
-def test_commands(line, folder):
-    succeeds([ROOT / "build" / "qlathe", *shlex.split(line, comments=True)[1:]], folder)
+@pytest.mark.parametrize("text", [b for b in blocks("sh") if b.values[0].startswith("qlathe ")])
+def test_commands(text, folder):
+    succeeds(["bash", "-ec", f"PATH={shlex.quote(str(ROOT / 'build'))}:$PATH\n{text}"], folder)
+
+
+@pytest.mark.parametrize("language", ["qasm", "ir"])
+def test_circuits(language, folder):
+    for block in blocks(language):
+        (folder / f"example.{language}").write_text(block.values[0])
+        succeeds([ROOT / "build" / "qlathe", "count", f"example.{language}"], folder)
+
+
+@pytest.mark.parametrize("text", [b for b in blocks("json") if "qlathe_hardware" in b.values[0]])
+def test_hardware(text, folder):
+    (folder / "hardware.json").write_text(text)
+    words = ["estimate", "examples/circuits/adder.qasm", "--hardware", "hardware.json"]
+    succeeds([ROOT / "build" / "qlathe", *words], folder)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_each_block_names_its_language(page):
+    assert all(re.findall(r"^```(.*?)\n.*?^```$", page.read_text(), re.S | re.M))
 
 
 @pytest.mark.parametrize(
