@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 #include "driver/run.h"
 #include "driver/simulation_guard.h"
 #include "ir/adjoint.h"
 #include "runtime/progress.h"
+#include "support/parallel.h"
 
 namespace qlathe::driver {
 namespace {
@@ -81,6 +83,59 @@ bool has_bare_encodings(const ir::Module& module) {
   });
 }
 
+/// Lowers the circuit, and shows `observe` each pass that changes its gates.
+void for_each_change(const Circuit& circuit, const Settings& settings,
+                     const PassObserver& observe) {
+  std::vector<std::shared_ptr<const ir::Body>> seen;
+  if (!ir::goal_operand(circuit.module.goal)) seen = reached_bodies(circuit.module);
+  lower(circuit, settings, [&](std::string_view pass, const ir::Module& module) {
+    if (module.entry && reached_bodies(module) != seen) {
+      seen = reached_bodies(module);
+      observe(pass, module);
+    }
+    refuse_early(settings)(pass, module);
+  });
+}
+
+/// Adds a check for each stage, up to the first that does not pass. Stages run side by side.
+void check_stages(const Circuit& circuit, const Settings& settings, std::vector<Check>& checks) {
+  std::vector<std::pair<std::string, ir::Module>> stages;
+  for_each_change(circuit, settings, [&](std::string_view pass, const ir::Module& module) {
+    stages.emplace_back(pass, module);
+  });
+  const std::string verb = fmt::format("checking '{}' after", circuit.module.name);
+  std::vector<std::optional<Check>> found(stages.size());
+  std::atomic<std::size_t> failed = stages.size();
+  for_each_index(stages.size(), [&](std::size_t i) {
+    if (failed < i) return;
+    const auto& [pass, module] = stages[i];
+    const runtime::Step step(verb, pass, 0);
+    try {
+      found[i] = check_stage(circuit, pass, module, settings);
+      if (found[i]->verdict != Verdict::Passed) failed = i;
+    } catch (const InputError&) {
+      // A circuit that measures signal qubits needs more than blocks. Later stages check it.
+      if (!has_bare_encodings(module)) throw;
+    }
+  });
+  for (std::optional<Check>& check : found) {
+    if (check && checks.emplace_back(*std::move(check)).verdict != Verdict::Passed) return;
+  }
+}
+
+/// Likewise, but in turn: one comparison may take all the memory that is allowed.
+void compare_stages(const Circuit& circuit, const Settings& settings,
+                    const runtime::EquivalenceOptions& comparison, std::vector<Check>& checks) {
+  const std::string verb = fmt::format("checking '{}' after", circuit.module.name);
+  bool stopped = false;
+  for_each_change(circuit, settings, [&](std::string_view pass, const ir::Module& module) {
+    if (stopped) return;
+    const runtime::Step step(verb, pass, 0);
+    checks.push_back(compare_stage(circuit, std::string(pass), module, comparison));
+    stopped = checks.back().verdict != Verdict::Passed;
+  });
+}
+
 VerifyReport with_notes(VerifyReport report, const Job& program) {
   std::set<std::string> sampled;
   for (const Check& check : report.checks) {
@@ -107,31 +162,12 @@ VerifyReport verify_passes(const Job& program, const Settings& settings,
   require_a_circuit(program);
   VerifyReport report;
   for (const Circuit& circuit : program.circuits) {
-    const bool has_goal = ir::goal_operand(circuit.module.goal) != nullptr;
-    std::vector<std::shared_ptr<const ir::Body>> checked;
-    if (!has_goal) checked = reached_bodies(circuit.module);
-    bool stopped = false;
     try {
-      const auto check = [&](std::string_view pass, const ir::Module& module) {
-        if (stopped || !module.entry || reached_bodies(module) == checked) return;
-        checked = reached_bodies(module);
-        const std::string verb = fmt::format("checking '{}' after", module.name);
-        const runtime::Step step(verb, pass, 0);
-        try {
-          report.checks.push_back(
-              has_goal ? check_stage(circuit, std::string(pass), module, settings)
-                       : compare_stage(circuit, std::string(pass), module, comparison));
-        } catch (const InputError&) {
-          // A circuit that measures signal qubits needs more than blocks. Later stages check it.
-          if (!has_bare_encodings(module)) throw;
-          return;
-        }
-        stopped = report.checks.back().verdict != Verdict::Passed;
-      };
-      lower(circuit, settings, [&](std::string_view pass, const ir::Module& module) {
-        check(pass, module);
-        refuse_early(settings)(pass, module);
-      });
+      if (ir::goal_operand(circuit.module.goal)) {
+        check_stages(circuit, settings, report.checks);
+      } else {
+        compare_stages(circuit, settings, comparison, report.checks);
+      }
     } catch (const TooLarge& limit) {
       report.checks.push_back(
           {circuit.module.name, "compiling", Verdict::Undecided, {}, limit.what()});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 #include <cmath>
 
 #include "ir/counts.h"
@@ -28,14 +29,9 @@ constexpr double kFalseAlarm = 2e-7;
 
 /// P(at least as many of the shots miss as did), if each does with this probability.
 double chance_of_missing(const Finding& finding, double probability) {
-  const auto n = static_cast<double>(finding.shots);
-  double total = 0;
-  for (std::uint64_t count = finding.misses; count <= finding.shots; ++count) {
-    const auto k = static_cast<double>(count);
-    total += std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1) +
-                      k * std::log(probability) + (n - k) * std::log1p(-probability));
-  }
-  return total;
+  if (finding.misses == 0) return 1;
+  const boost::math::binomial misses(static_cast<double>(finding.shots), probability);
+  return cdf(complement(misses, static_cast<double>(finding.misses - 1)));
 }
 
 /// Whether the misses are too many to rule out a circuit that fails somewhat too often, and too few
