@@ -64,6 +64,13 @@ std::vector<Description> functions_of(const std::string& module) {
   return functions;
 }
 
+/// With the signatures as a program that imports the module writes them.
+std::vector<Description> imported_functions(const std::string& module) {
+  std::vector<Description> functions = functions_of(module);
+  for (Description& function : functions) function.signature.insert(0, module + ".");
+  return functions;
+}
+
 std::vector<Description> builtin_functions() {
   std::vector<Description> functions;
   for (const qla::Builtin& builtin : qla::builtins()) {
@@ -80,13 +87,13 @@ std::vector<Description> functions_named(const std::string& topic) {
   if (dot == std::string::npos) {
     known = {"commands", "passes", "builtins"};
     for (const qla::LibraryFile& file : qla::library_files()) {
-      if (file.module == topic) return functions_of(topic);
+      if (file.module == topic) return imported_functions(topic);
       known.emplace_back(file.module);
     }
   }
   const std::string name = topic.substr(dot + 1);
   for (const Description& function :
-       dot == std::string::npos ? builtin_functions() : functions_of(topic.substr(0, dot))) {
+       dot == std::string::npos ? builtin_functions() : imported_functions(topic.substr(0, dot))) {
     if (function.name == name) return {function};
     known.push_back(function.name);
   }

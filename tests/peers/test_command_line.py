@@ -39,6 +39,6 @@ def test_json_keeps_infinities(qlathe, program):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "library").glob("*.qla")), ids=lambda p: p.stem)
 def test_describe_lists_each_public_function(qlathe, path):
-    listed = set(re.findall(r"^\| `(\w+)\(", qlathe("describe", path.stem), re.M))
+    listed = set(re.findall(r"^\| `\w+\.(\w+)\(", qlathe("describe", path.stem), re.M))
     assert listed >= set(re.findall(r"^def ([a-z]\w*)", path.read_text(), re.M))
     assert not any(name.startswith("_") for name in listed)
