@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// Input past these limits is refused. docs/openqasm.md lists them.
+/// Input past these limits is refused. docs/limits.md lists them.
 namespace qlathe::frontend::qasm {
 
 /// Of a program's qubits, and of one bit register.
