@@ -22,6 +22,7 @@ arguments = parser.parse_args()
 
 module, extension = KINDS[arguments.kind]
 folder = arguments.keep or Path(tempfile.mkdtemp())
+folder.mkdir(parents=True, exist_ok=True)
 tally = Counter()
 for span in arguments.seeds:
     first, _, end = span.partition(":")
