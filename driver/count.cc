@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "ir/adjoint.h"
@@ -70,15 +69,13 @@ CircuitCost circuit_cost(const Circuit& circuit, const Settings& settings, bool 
   const auto observe = [&](std::string_view pass, const ir::Module& module) {
     if (per_pass) passes.push_back(cost_after(pass, module, settings.options));
   };
-  CircuitCost cost = cost_of(lower(circuit, settings, observe), settings);
+  ir::Module module = lower(circuit, settings, observe);
+  const std::uint64_t runs = runs_of(circuit, module);
+  CircuitCost cost = cost_of(std::move(module), settings);
   cost.passes = std::move(passes);
   cost.place = circuit.place;
   cost.instances = circuit.instances();
-  if (cost.repetitions > std::numeric_limits<std::uint64_t>::max() / cost.instances) {
-    throw InputError("this circuit would have to run more than 2**64 times",
-                     "amplify the vector before sampling it, or allow a greater depth", cost.place);
-  }
-  cost.repetitions *= cost.instances;
+  cost.repetitions = runs;
   return cost;
 }
 

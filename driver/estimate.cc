@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <sstream>
 
@@ -13,12 +12,9 @@
 #include "backends/surface_code/checker.h"
 #include "backends/surface_code/gadgets.h"
 #include "backends/surface_code/programs.h"
-#include "backends/surface_code/replay.h"
 #include "backends/surface_code/writers.h"
 #include "driver/outputs.h"
 #include "driver/tuning.h"
-#include "ir/figures.h"
-#include "runtime/equivalence/equivalence.h"
 #include "support/files.h"
 #include "support/parallel.h"
 
@@ -149,14 +145,7 @@ std::vector<surface::CircuitRuns> add_up_circuits(const Job& job, EstimateReport
   std::vector<surface::CircuitRuns> circuits;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const ir::Module& module = report.modules[i];
-    const std::uint64_t instances = job.circuits[i].instances();
-    const std::uint64_t repetitions = ir::repetitions_of(module);
-    if (repetitions > std::numeric_limits<std::uint64_t>::max() / instances) {
-      throw InputError("this circuit would have to run more than 2**64 times",
-                       "amplify the vector before sampling it, or allow a greater depth",
-                       job.circuits[i].place);
-    }
-    circuits.push_back({&module, repetitions * instances});
+    circuits.push_back({&module, runs_of(job.circuits[i], module)});
     const auto runs = static_cast<double>(circuits.back().repetitions);
     surface::LogicalCounts& total = report.counts;
     total = {std::max(total.qubits, counts[i].qubits), total.t + runs * counts[i].t,
@@ -167,28 +156,6 @@ std::vector<surface::CircuitRuns> add_up_circuits(const Job& job, EstimateReport
     }
   }
   return circuits;
-}
-
-/// A circuit that cannot be replayed gets a note in place of a check.
-void check_replay(const surface::RoutedCircuit& circuit, std::span<const ir::Module> sources,
-                  std::uint64_t seed, VerifyReport& report) {
-  constexpr std::size_t kMostTouches = 5000;
-  std::string obstacle = "it or its job is too long, or it has a while loop";
-  if (circuit.program.logic && circuit.program.size() <= kMostTouches) {
-    const ir::Module& source = *std::ranges::find(sources, circuit.program.name, &ir::Module::name);
-    const runtime::Equivalence found = runtime::check_equivalence(
-        source, surface::replay(circuit, source), {.error = 1e-6, .seed = seed, .seconds = 2});
-    if (found.verdict != runtime::Verdict::Undecided) {
-      Check& check = report.checks.emplace_back(Check{source.name, "replay"});
-      if (found.passed()) return;
-      check.verdict = Verdict::Failed;
-      check.cause = fmt::format("its merges differ from its gates by {:.3g}", found.error);
-      return;
-    }
-    obstacle = found.detail;
-  }
-  report.notes.push_back(
-      fmt::format("the merges of '{}' were not replayed: {}", circuit.program.name, obstacle));
 }
 
 }  // namespace
@@ -233,23 +200,6 @@ Settings settings_for_hardware(const Job& job, const Settings& settings,
   tuned.after = settings.after;
   tuned.options.counts_only = settings.options.counts_only;
   return tuned;
-}
-
-void verify_layout(const Job& job, const Settings& settings, const EstimateRequest& request,
-                   VerifyReport& report) {
-  Check& check = report.checks.emplace_back(
-      Check{job.circuits.size() == 1 ? job.circuits[0].module.name : "all circuits", "layout"});
-  EstimateReport laid_out;
-  try {
-    laid_out = estimate(job, settings, request);
-  } catch (const CheckFailure& failure) {
-    check.verdict = Verdict::Failed;
-    check.cause = failure.what();
-  }
-  if (!laid_out.layout) return;
-  for (const surface::RoutedCircuit& circuit : laid_out.layout->circuits) {
-    check_replay(circuit, laid_out.modules, settings.seed, report);
-  }
 }
 
 EstimateReport estimate_counts(const EstimateRequest& request) {

@@ -8,7 +8,6 @@
 #include "backends/surface_code/layout.h"
 #include "driver/estimate_request.h"
 #include "driver/job.h"
-#include "driver/verify.h"
 
 namespace qlathe::driver {
 
@@ -33,11 +32,6 @@ void check_request(const EstimateRequest& request);
 /// The settings with which estimate() would compile the job.
 Settings settings_for_hardware(const Job& job, const Settings& settings,
                                const EstimateRequest& request);
-
-/// Lays the job out, and adds the verdict of the schedule's checker to the report. Then replays the
-/// merges of each circuit that is small enough.
-void verify_layout(const Job& job, const Settings& settings, const EstimateRequest& request,
-                   VerifyReport& report);
 
 /// Prices EstimateRequest::counts by a formula, the QDK's unless another is named.
 EstimateReport estimate_counts(const EstimateRequest& request);

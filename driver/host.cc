@@ -16,8 +16,7 @@ namespace qlathe::driver {
 
 frontend::Reading ReferenceHost::estimate(const ir::Estimate& readout, std::uint64_t key) {
   last_key_ = key;
-  const ir::Complex value =
-      runtime::reference_value(readout).value_or(std::numeric_limits<double>::quiet_NaN());
+  const ir::Complex value = runtime::reference_value(readout).value_or(kUnknown);
   return {value, value};
 }
 
@@ -25,8 +24,7 @@ std::vector<frontend::Reading> ReferenceHost::estimate_all(const ir::Estimate& r
                                                            std::uint64_t key) {
   last_key_ = key;
   std::vector<ir::Complex> values = runtime::reference_values(readout);
-  values.resize(readout.operand->rows * readout.operand->cols,
-                std::numeric_limits<double>::quiet_NaN());
+  values.resize(readout.operand->rows * readout.operand->cols, kUnknown);
   std::vector<frontend::Reading> readings;
   readings.reserve(values.size());
   for (const ir::Complex value : values) readings.push_back({value, value});
@@ -37,8 +35,7 @@ std::vector<frontend::Reading> ReferenceHost::sample(const ir::Sample& draws, st
   last_key_ = key;
   const std::optional<numerics::Matrix> ideal = runtime::reference_matrix(draws.operand);
   if (ideal) return coupled_draws(ideal->entries, ideal->entries, draws.shots, key);
-  const double unknown = std::numeric_limits<double>::quiet_NaN();
-  return std::vector(draws.shots, frontend::Reading{unknown, unknown});
+  return std::vector(draws.shots, frontend::Reading{kUnknown, kUnknown});
 }
 
 std::optional<numerics::Matrix> ReferenceHost::matrix(const ir::EncodingRef& encoding) {

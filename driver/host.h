@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "frontend/qla/training_host.h"
 
 namespace qlathe::driver {
+
+/// Stands for a value that is too dear to work out.
+inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
 /// A loop that reported its progress. With a loss, it is a training.
 struct Loop {

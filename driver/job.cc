@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -10,6 +11,7 @@
 #include "driver/host.h"
 #include "driver/shapes.h"
 #include "ir/encoding.h"
+#include "ir/figures.h"
 #include "support/files.h"
 
 namespace qlathe::driver {
@@ -163,6 +165,16 @@ Job load(const Source& source, const Settings& settings) {
         "a readout steers this program; its classical reference value was used in its place");
   }
   return job;
+}
+
+std::uint64_t runs_of(const Circuit& circuit, const ir::Module& module) {
+  const std::uint64_t repetitions = ir::repetitions_of(module);
+  if (repetitions > std::numeric_limits<std::uint64_t>::max() / circuit.instances()) {
+    throw InputError("this circuit would have to run more than 2**64 times",
+                     "amplify the vector before sampling it, or allow a greater depth",
+                     circuit.place);
+  }
+  return repetitions * circuit.instances();
 }
 
 void require_a_circuit(const Job& job) {

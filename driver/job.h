@@ -55,6 +55,9 @@ Job merge_repeats(Job job);
 /// Reads a source in any language. Reference values stand in for a program's readouts.
 Job load(const Source& source, const Settings& settings);
 
+/// How often the circuit runs in all, once lowered to `module`. Throws InputError past 2^64.
+std::uint64_t runs_of(const Circuit& circuit, const ir::Module& module);
+
 /// Throws InputError if the job has none.
 void require_a_circuit(const Job& job);
 /// Throws InputError unless it has exactly one.

@@ -10,6 +10,7 @@
 #include "driver/cli/table.h"
 #include "driver/estimate.h"
 #include "driver/json.h"
+#include "driver/verify_layout.h"
 #include "ir/figures.h"
 #include "ir/text/print.h"
 
