@@ -157,8 +157,9 @@ class DepthMeter {
       advance(frame, opener + 1, close, std::max(floor, ready(frame, op.expression())), clock);
     } else if (clock.unroll) {
       const auto turn = [&] { advance(frame, opener + 1, close, floor, clock); };
-      const bool is_long = runs(op) > kTurnsToLeap && unrolled_size(*frame.body, opener + 1, close) >
-                                                          clock.wires.size() + frame.variables.size();
+      const bool is_long =
+          runs(op) > kTurnsToLeap && unrolled_size(*frame.body, opener + 1, close) >
+                                         clock.wires.size() + frame.variables.size();
       std::uint64_t left = runs(op);
       for (std::uint64_t wait = 0; left > 0; wait = 2 * wait + 1) {
         if (is_long && left > kTurnsToLeap) left = try_to_leap(frame, clock, left, turn);

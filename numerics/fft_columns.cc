@@ -48,12 +48,10 @@ HWY_INLINE void butterfly(StripRow& one, StripRow& other) {
 HWY_INLINE void double_butterfly(StripRow* rows, std::size_t apart, const Complex* roots,
                                  std::size_t step) {
   for (std::size_t lane = 0; lane < kStripColumns; lane += hn::Lanes(kLanes)) {
-    const auto real = [&](std::size_t k) HWY_ATTR {
-      return hn::Load(kLanes, rows[k * apart].real + lane);
-    };
-    const auto imag = [&](std::size_t k) HWY_ATTR {
-      return hn::Load(kLanes, rows[k * apart].imag + lane);
-    };
+    const auto real = [&](std::size_t k)
+                          HWY_ATTR { return hn::Load(kLanes, rows[k * apart].real + lane); };
+    const auto imag = [&](std::size_t k)
+                          HWY_ATTR { return hn::Load(kLanes, rows[k * apart].imag + lane); };
     const auto put = [&](std::size_t k, std::size_t power, Parts re, Parts im) HWY_ATTR {
       if (step * power != 0) multiply(re, im, roots[step * power]);
       store(re, im, rows[k * apart], lane);

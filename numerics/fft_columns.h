@@ -18,10 +18,10 @@ struct alignas(64) StripRow {
 
 /// One round of an FFT: the transform of each column of a matrix, in place.
 struct ColumnRound {
-  std::size_t rows = 0;  ///< A power of two.
-  std::size_t cols = 0;  ///< A multiple of kStripColumns.
-  std::vector<Complex> roots;        ///< e^(-2 pi i k / rows), for k below rows.
-  std::vector<std::uint32_t> entry;  ///< For each row, the term of its column that it holds.
+  std::size_t rows = 0;                 ///< A power of two.
+  std::size_t cols = 0;                 ///< A multiple of kStripColumns.
+  std::vector<Complex> roots;           ///< e^(-2 pi i k / rows), for k below rows.
+  std::vector<std::uint32_t> entry;     ///< For each row, the term of its column that it holds.
   std::vector<std::uint32_t> reversed;  ///< Each row's number, with its bits in reverse order.
   /// If there are any, the result in row k and column j is multiplied by w^(jk). These are w^(jk)
   /// for the first columns, and `ramp` holds all powers of w.

@@ -139,7 +139,8 @@ std::optional<Alternation> find_alternation(const Analysis& analysis, ir::Functi
 const Spectrum& spectrum_of(Context& context, ir::FunctionId id, const Alternation& shape,
                             Basis start) {
   // A walk never returns to the system's own basis, so of a lone column it needs only the norm.
-  const bool needs_norm = start.size() == 1 && !shape.self_inverse() && context.analysis[id].samples;
+  const bool needs_norm =
+      start.size() == 1 && !shape.self_inverse() && context.analysis[id].samples;
   const auto known = context.spectra.find(id);
   if (known != context.spectra.end() && std::ranges::includes(known->second.inputs, start)) {
     return known->second;

@@ -201,7 +201,8 @@ TEST(QirWriter, BaseProfileUnrollsAndMeasuresLast) {
   }));
   EXPECT_THAT(text, HasSubstr(R"("qir_profiles"="base_profile")"));
   EXPECT_EQ(qir_trace(frontend::read_qir(text, "x.ll"), 1),
-            (std::vector<std::string>{"tdg 1", "tdg 1", "measure 0", "1 0"}));
+            (std::vector<std::string>{"reset 0", "tdg 1", "tdg 1", "measure 0", "1 0"}));
+  EXPECT_THAT(text, Not(HasSubstr("__quantum__qis__reset")));
   EXPECT_THAT(text, Not(HasSubstr("read_result")));
 }
 

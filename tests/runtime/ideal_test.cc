@@ -109,7 +109,7 @@ TEST(Growth, GatesThatPairOffAreNoGrowth) {
     list.add(CZ, {wire, (wire + 1) % 40});
     if (wire >= 22) list.add(H, {wire});
   }
-  flat::GrowthForecast forecast(40);
+  flat::GrowthForecast forecast(40, Precision::Double);
   forecast.read(list);
   EXPECT_EQ(forecast.peak_from(0), 23);
 }
