@@ -80,17 +80,19 @@ std::size_t operand_qubits(const ir::Module& circuit, const ir::Encoding& matrix
 
 class GoalChecker {
  public:
-  GoalChecker(const ir::Module& circuit, std::uint64_t seed)
-      : circuit_(circuit), simulation_(circuit), seed_(seed) {}
+  GoalChecker(const ir::Module& circuit, std::uint64_t seed) : circuit_(circuit), seed_(seed) {}
 
   Finding check(const ir::Goal& goal) {
     const auto* readout = std::get_if<ir::Estimate>(&goal);
     Finding finding = readout ? check(*readout) : check(std::get<ir::Export>(goal));
-    finding.sampled_functions = simulation_.sampled_functions();
+    if (simulation_) finding.sampled_functions = simulation_->sampled_functions();
     return finding;
   }
 
  private:
+  /// Made when first needed: it would refuse the measurements of a flat file.
+  BottomUp& simulation() { return simulation_ ? *simulation_ : simulation_.emplace(circuit_); }
+
   Finding check(const ir::Export& goal) {
     const std::map<std::string, double> figures = ir::figures_of(circuit_);
     const double alpha = figures.contains("alpha") ? figures.at("alpha") : 1;
@@ -101,7 +103,7 @@ class GoalChecker {
                          "compare it with the output that it was compiled from");
     }
     if (is_flat(circuit_)) return check_flat(goal, alpha);
-    const auto [error, worst_input] = block_difference(simulation_, goal.operand, alpha);
+    const auto [error, worst_input] = block_difference(simulation(), goal.operand, alpha);
     const Finding finding{error, goal.error};
     if (!is_within_budget(error, goal.error, alpha)) {
       fail(fmt::format("the block is off by {:.3g}, most on the input {}, and the budget is {:.3g}",
@@ -122,7 +124,7 @@ class GoalChecker {
       }
       finding.measured = std::max(finding.measured, error);
     }
-    if (measures) simulation_.note_sampled(std::nullopt);
+    if (measures) finding.sampled_functions = {circuit_[*circuit_.entry].name};
     return finding;
   }
 
@@ -144,7 +146,7 @@ class GoalChecker {
     for (std::uint64_t shot = 0; shot < finding.shots; ++shot) {
       step.reach(static_cast<double>(kMostShots * shot) / static_cast<double>(finding.shots));
       errors.push_back(largest_error(
-          goal, exact, draw_readout(circuit_, simulation_, seed_ * kMostShots + shot)));
+          goal, exact, draw_readout(circuit_, simulation(), seed_ * kMostShots + shot)));
       if (!(errors.back() <= finding.budget)) ++finding.misses;
       if (is_final && shot + 1 == finding.shots &&
           2 * finding.shots <= std::min(kMostShots, kMostRuns / runs) &&
@@ -155,8 +157,8 @@ class GoalChecker {
     std::ranges::sort(errors);
     finding.measured =
         errors[static_cast<std::size_t>(goal.confidence * static_cast<double>(finding.shots - 1))];
-    if (simulation_.catalyst_error() > allowed) {
-      fail(fmt::format("the phase gradient is off by {:.3g}", simulation_.catalyst_error()));
+    if (simulation().catalyst_error() > allowed) {
+      fail(fmt::format("the phase gradient is off by {:.3g}", simulation().catalyst_error()));
     }
     if (chance_of_missing(finding, allowed) < kFalseAlarm) {
       fail(fmt::format("{} of {} shots are off by more than {:.3g}", finding.misses, finding.shots,
@@ -176,7 +178,7 @@ class GoalChecker {
     for (const ir::FunctionId id : ir::callees_first(circuit_)) {
       const std::string& name = circuit_[id].name;
       if (name != choice.name && name != choice.name + "_ctrl") continue;
-      const auto [error, worst_input] = block_difference(simulation_, encoding, choice.alpha, id);
+      const auto [error, worst_input] = block_difference(simulation(), encoding, choice.alpha, id);
       if (is_within_budget(error, choice.error, choice.alpha)) continue;
       for (const ir::EncodingRef& operand : ir::operands(*encoding)) check_below(operand);
       throw CheckFailure(fmt::format(
@@ -196,7 +198,7 @@ class GoalChecker {
   }
 
   const ir::Module& circuit_;
-  BottomUp simulation_;
+  std::optional<BottomUp> simulation_;
   std::uint64_t seed_;
 };
 

@@ -104,7 +104,7 @@ def test_propagate_keeps_the_reference(qlathe, program):
     [
         ('checks.samples([[1, 2], [3, nan]], "x")', "row 1, column 1"),
         ('checks.samples("text", "x")', "in checks.samples, at <library>/checks.qla:"),
-        ('checks.signs(array([0, 1, 2]), "y")', "two kinds of label"),
+        ('checks.two_classes([0, 1, 2], "y", 3)', "two kinds of label"),
         ('promise("gap", 2, lambda: 1)', "gap = 2 is false"),
         ('promise("gap", none, lambda: none)', "too dear"),
         ("checks.sample(1)", "did you mean 'samples'"),

@@ -77,7 +77,8 @@ def numbers(value):
 
 def expect_within(output, exact, within):
     assert np.linalg.norm(np.subtract(output["reference"], exact)) < 1e-6
-    assert np.linalg.norm(np.subtract(output["value"], exact)) <= within
+    # One draw in 20 may miss `within`, and hardly any misses twice that.
+    assert np.linalg.norm(np.subtract(output["value"], exact)) <= 2 * within
     assert output["within"] <= within * (1 + 1e-9)
 
 

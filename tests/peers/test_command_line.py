@@ -42,3 +42,11 @@ def test_describe_lists_each_public_function(qlathe, path):
     listed = set(re.findall(r"^\| `\w+\.(\w+)\(", qlathe("describe", path.stem), re.M))
     assert listed >= set(re.findall(r"^def ([a-z]\w*)", path.read_text(), re.M))
     assert not any(name.startswith("_") for name in listed)
+
+
+@pytest.mark.parametrize("name", ["flat.qasm", "flat.qasm2", "flat.ll", "flat.bc"])
+def test_a_flat_export_that_measures_is_held_to_its_source(qlathe, program, tmp_path, name):
+    text = "output state = circuit(encode([1, 2, 3, 4, {}, 6, 7, 8, 9]), 1e-2)"
+    qlathe("compile", program(text.format(5)), "--flat", "-o", tmp_path / name)
+    qlathe("verify", program(text.format(5)), tmp_path / name)
+    assert qlathe.attempt("verify", program(text.format(5.1)), tmp_path / name).returncode == 1
