@@ -32,6 +32,7 @@ std::vector<ir::Complex> column_norms(const ir::EncodingRef& encoding) {
   if (!matrix) return {};
   const Matrix columns = numerics::adjoint(*matrix);
   std::vector<ir::Complex> norms;
+  norms.reserve(columns.rows);
   for (std::size_t i = 0; i < columns.rows; ++i) {
     norms.emplace_back(numerics::euclidean_norm(
         std::span(columns.entries).subspan(i * columns.cols, columns.cols)));
