@@ -61,7 +61,8 @@ const ir::Encoding* Shapes::remembered_skeleton_of(const ir::Estimate& readout) 
   if (const auto known = skeletons_.find(pattern); known != skeletons_.end()) {
     return known->second ? known->second : skeleton_of(readout);
   }
-  if ((pattern_words_ += pattern.size()) > kMostPatternWords) {
+  pattern_words_ += pattern.size();
+  if (pattern_words_ > kMostPatternWords) {
     skeletons_.clear();
     pattern_words_ = pattern.size();
   }

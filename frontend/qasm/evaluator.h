@@ -194,13 +194,13 @@ class Evaluator {
   ir::Module& module_;
   Sources& sources_;
   Version version_;
+  unsigned depth_ = 0;
   const ReadOptions& options_;
   Budget budget_;
   Emitter entry_;
   Symbol entry_jump_{"jump", {Kind::Uint, 4}};
   Context context_;
   std::deque<Scope> scopes_;
-  unsigned depth_ = 0;
   /// Whether the run needs the term in hand: the right side of && or || may be worked out in vain.
   Scalar is_needed_ = Scalar::word(1);
   std::optional<ir::Variable> invalid_index_line_;
@@ -211,10 +211,10 @@ class Evaluator {
   std::unordered_map<std::string, Specialised> specialised_;
   /// A subroutine has `end` or a physical qubit, so calls are written out in place.
   bool inlines_subroutines_ = false;
-  /// So are the calls of these, which may report an invalid index.
-  std::set<const Statement*> indexing_subroutines_;
   bool subroutine_ends_ = false;
   bool has_mutable_parameter_ = false;
+  /// These may report an invalid index, so their calls are written out in place too.
+  std::set<const Statement*> indexing_subroutines_;
 
   std::vector<std::filesystem::path> open_files_;
   std::set<std::filesystem::path> included_;

@@ -108,7 +108,7 @@ Facts Analysis::analyse(ir::FunctionId id) const {
   }
   if (!facts.classical) find_last_touches(*function.body(), facts);
   if (facts.touches_catalyst && !facts.classical && id != module_.entry) {
-    const ir::Function& cause = innermost_superposing(function);
+    const ir::Function& cause = innermost_superposing(id);
     if (&cause == &function)
       throw fault_in(function, "does more to the phase gradient than add into it");
     throw fault_in(
@@ -118,14 +118,14 @@ Facts Analysis::analyse(ir::FunctionId id) const {
   return facts;
 }
 
-const ir::Function& Analysis::innermost_superposing(const ir::Function& function) const {
-  const ir::Body* body = function.body();
-  if (!body) return function;
-  for (const ir::Op& op : body->ops) {
-    if (op.code != OpCode::Call || (*this)[body->call(op).callee].classical) continue;
-    return innermost_superposing(module_[body->call(op).callee]);
+const ir::Function& Analysis::innermost_superposing(ir::FunctionId id) const {
+  if (const ir::Body* body = module_[id].body()) {
+    for (const ir::Op& op : body->ops) {
+      if (op.code != OpCode::Call || (*this)[body->call(op).callee].classical) continue;
+      return innermost_superposing(body->call(op).callee);
+    }
   }
-  return function;
+  return module_[id];
 }
 
 void Analysis::read_body(const ir::Function& function, Facts& facts) const {

@@ -53,7 +53,7 @@ class Analysis {
   Facts analyse(ir::FunctionId id) const;
   void read_body(const ir::Function& function, Facts& facts) const;
   /// Of a function that is not classical: the one at or below it whose own gates make it so.
-  const ir::Function& innermost_superposing(const ir::Function& function) const;
+  const ir::Function& innermost_superposing(ir::FunctionId id) const;
 
   const ir::Module& module_;
   std::vector<Facts> facts_;
