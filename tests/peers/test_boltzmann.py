@@ -77,8 +77,7 @@ def numbers(value):
 
 def expect_within(output, exact, within):
     assert np.linalg.norm(np.subtract(output["reference"], exact)) < 1e-6
-    # One draw in 20 may miss `within`, and hardly any misses twice that.
-    assert np.linalg.norm(np.subtract(output["value"], exact)) <= 2 * within
+    assert np.linalg.norm(np.subtract(output["value"], exact)) <= within
     assert output["within"] <= within * (1 + 1e-9)
 
 
@@ -101,7 +100,13 @@ def test_each_preparation_reaches_the_gibbs_state(qlathe, program, method, n):
     outputs = run(qlathe, program, text, b=b, w=w)
     assert numbers(outputs["ideal"]["value"]) == pytest.approx(np.sqrt(gibbs(b, w)), abs=1e-8)
     assert 0 < outputs["built"]["error"] <= 1e-4
-    expect_within(outputs["mean"], gibbs(b, w) @ configurations(n)[:, 2], 0.01)
+    # One draw in 20 may miss, so the median of three is held to the bound.
+    draws = [outputs["mean"]] + [
+        run(qlathe, program, text, "--output", "mean", "--seed", seed, b=b, w=w)["mean"]
+        for seed in (1, 2)
+    ]
+    median = sorted(draws, key=lambda draw: draw["value"])[1]
+    expect_within(median, gibbs(b, w) @ configurations(n)[:, 2], 0.01)
 
 
 def test_weights_whose_exponentials_overflow(qlathe, program):
