@@ -15,7 +15,7 @@ constexpr std::string_view kBigOpening = R"("\u0001)";
 
 Json expected_t(const ir::GateCounts& gates) {
   if (gates.t_skipped == 0) return to_json(gates.t_worst);
-  return gates.t_worst.get_d() - gates.t_skipped;
+  return gates.t_mean();
 }
 
 Json cost_json(const Cost& cost) {

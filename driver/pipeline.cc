@@ -143,11 +143,6 @@ bool has_few_rotations(const ir::Module& module) {
   return rotates;
 }
 
-double mean_t_count(const ir::Module& module) {
-  const ir::GateCounts gates = ir::count_gates(module).gates;
-  return gates.t_worst.get_d() - gates.t_skipped;
-}
-
 }  // namespace
 
 void run_passes(ir::Module& module, std::span<const std::string> names,
@@ -177,7 +172,7 @@ ir::Module lower(ir::Module module, const Settings& settings, const PassObserver
   trial.options.level = 0;
   try {
     ir::Module plain = lower_at_level(module, trial, {});
-    if (mean_t_count(plain) < mean_t_count(best)) {
+    if (ir::count_gates(plain).gates.t_mean() < ir::count_gates(best).gates.t_mean()) {
       best = std::move(plain);
     } else {
       trial = settings;

@@ -194,6 +194,11 @@ class Counter {
 
 }  // namespace
 
+double turns_of(const Module& module, const Op& op) {
+  if (op.code == OpCode::Repeat) return static_cast<double>(op.count());
+  return op.code == OpCode::ForEach ? static_cast<double>(module[op.table()].rows) : 1;
+}
+
 void GateCounts::add(const GateCounts& other, const BigCount& times) {
   t_worst += other.t_worst * times;
   if (other.t_skipped > 0) t_skipped += other.t_skipped * times.get_d();

@@ -30,6 +30,7 @@ struct GateCounts {
   /// A While was counted as one iteration, so no figure here is a worst case.
   bool per_iteration = false;
 
+  double t_mean() const { return t_worst.get_d() - t_skipped; }
   void add(const GateCounts& other, const BigCount& times);
 };
 
@@ -45,6 +46,9 @@ struct CircuitCounts {
   GateCounts gates;
   std::vector<FunctionCounts> functions;  ///< Callers first.
 };
+
+/// How often the block that `op` opens runs. A condition or a While counts as once.
+double turns_of(const Module& module, const Op& op);
 
 /// Takes time in proportion to the size of the module, not to the gates that it runs. Functions
 /// that are still an AdjointOf count as pending: call mirror_adjoints first.

@@ -14,11 +14,28 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kBetweenReports(200);
 /// In seconds. A younger step says little about its speed.
 constexpr double kSettled = 1;
+constexpr double kMostChangeOfPace = 4;
 
 thread_local ProgressListener* present_listener = nullptr;
 thread_local Step* innermost_step = nullptr;
 
 }  // namespace
+
+std::optional<double> seconds_left(std::span<const ProgressMark> marks) {
+  if (marks.size() < 3) return std::nullopt;
+  const std::size_t quarter = std::max<std::size_t>(1, marks.size() / 4);
+  const ProgressMark& now = marks.back();
+  const auto before = [&](std::size_t count) { return marks[marks.size() - 1 - count]; };
+  const auto pace = [](const ProgressMark& from, const ProgressMark& to) {
+    return (to.share_done - from.share_done) / (to.seconds - from.seconds);
+  };
+  const double earlier = pace(before(2 * quarter), before(quarter));
+  const double later = pace(before(quarter), now);
+  if (!(kMostChangeOfPace * std::min(earlier, later) > std::max(earlier, later))) {
+    return std::nullopt;
+  }
+  return (1 - now.share_done) / pace(before(2 * quarter), now);
+}
 
 ProgressListener::ProgressListener(std::function<void(const Progress&)> hear)
     : hear_(std::move(hear)), outer_(std::exchange(present_listener, this)) {}
@@ -43,19 +60,20 @@ void Step::reach(double done) {
   report(*present_listener);
 }
 
-void Step::report(ProgressListener& listener) const {
-  const auto age = [&](const Step& step) {
-    return std::chrono::duration<double>(listener.last_ - step.start_).count();
-  };
-  const Step* step = this;
+void Step::report(ProgressListener& listener) {
+  const Step* step = nullptr;
   double share = 0;
-  for (;; step = step->outer_) {
+  for (Step* each = this; each != nullptr; each = each->outer_) {
     share =
-        step->total_ > 0 ? std::min(1.0, (step->done_ + share * step->part_) / step->total_) : 0;
-    if (step->outer_ == nullptr || (step->outer_->part_ == 0 && age(*step) >= kSettled)) break;
+        each->total_ > 0 ? std::min(1.0, (each->done_ + share * each->part_) / each->total_) : 0;
+    const double age = std::chrono::duration<double>(listener.last_ - each->start_).count();
+    each->marks_.push_back({age, share});
+    const bool stands_alone =
+        each->outer_ == nullptr || (each->outer_->part_ == 0 && age >= kSettled);
+    if (step == nullptr && stands_alone) step = each;
   }
-  Progress progress{.share_done = share};
-  if (share > 0) progress.seconds_left = age(*step) * (1 / share - 1);
+  Progress progress{.share_done = step->marks_.back().share_done,
+                    .seconds_left = seconds_left(step->marks_)};
   for (const Step* named = step; named != nullptr; named = named->outer_) {
     const bool is_part = named->outer_ != nullptr && named->outer_->part_ > 0;
     // Between the outermost step and the reported one, names would only fill the line.

@@ -3,8 +3,10 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// Lets a long job say how far it is, from any depth. All of this is for one thread, and costs
 /// next to nothing while nobody listens.
@@ -15,6 +17,16 @@ struct Progress {
   double share_done = 0;
   std::optional<double> seconds_left;  ///< Of the last of them.
 };
+
+/// How far a step was, this long after it began.
+struct ProgressMark {
+  double seconds = 0;
+  double share_done = 0;
+};
+
+/// Extrapolates the later half of the marks, since work that is done once comes early. There is no
+/// estimate while the pace is unsteady.
+std::optional<double> seconds_left(std::span<const ProgressMark> marks);
 
 /// While it lives, `hear` is called a few times a second during steps. It may throw to stop them.
 class ProgressListener {
@@ -48,13 +60,14 @@ class Step {
   static void advance(double amount);
 
  private:
-  void report(ProgressListener& listener) const;
+  void report(ProgressListener& listener);
 
   std::string_view verb_;
   std::string_view name_;
   double total_;
   double done_ = 0;
   double part_ = 0;
+  std::vector<ProgressMark> marks_;
   Step* outer_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };

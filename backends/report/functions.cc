@@ -25,11 +25,7 @@ std::map<ir::FunctionId, double> calls_made(const ir::Module& module, const ir::
   for (const ir::Op& op : body.ops) {
     if (op.code == ir::OpCode::Call) calls[body.call(op).callee] += runs.back();
     if (op.code == ir::OpCode::End) runs.pop_back();
-    if (!ir::opens_block(op.code)) continue;
-    const std::uint64_t turns = op.code == ir::OpCode::Repeat    ? op.count()
-                                : op.code == ir::OpCode::ForEach ? module[op.table()].rows
-                                                                 : 1;
-    runs.push_back(runs.back() * static_cast<double>(turns));
+    if (ir::opens_block(op.code)) runs.push_back(runs.back() * ir::turns_of(module, op));
   }
   return calls;
 }

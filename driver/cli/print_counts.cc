@@ -17,7 +17,7 @@ constexpr std::size_t kCircuitsShown = 12;
 
 std::string t_text(const ir::GateCounts& gates) {
   if (gates.t_skipped == 0) return grouped(gates.t_worst);
-  return fmt::format("{:.1f}", gates.t_worst.get_d() - gates.t_skipped);
+  return fmt::format("{:.1f}", gates.t_mean());
 }
 
 std::string clifford_text(const ir::GateCounts& gates) {

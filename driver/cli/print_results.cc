@@ -88,7 +88,7 @@ void print_results(const RunReport& report, std::ostream& stream) {
            << '\n';
     if (!output.cost) continue;
     stream << fmt::format("  quantum: {} qubits, {:.3g} T\n", output.cost->qubits,
-                          output.cost->gates.t_worst.get_d() - output.cost->gates.t_skipped);
+                          output.cost->gates.t_mean());
     const auto* own = std::get_if<frontend::Quantity>(&output.result);
     constexpr std::size_t kRivalsShown = 8;
     const std::size_t shown = std::min(output.rivals.size(), kRivalsShown);

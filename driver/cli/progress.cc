@@ -32,9 +32,9 @@ void ProgressLine::update(const runtime::Progress& progress) {
   const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
   if (elapsed < next_report_) return;
   std::string text = progress.what;
+  if (progress.share_done > 0) text += fmt::format(": {:.1f}% done", 100 * progress.share_done);
   if (progress.seconds_left) {
-    text += fmt::format(": {:.1f}% done, about {} left", 100 * progress.share_done,
-                        rough_duration(*progress.seconds_left));
+    text += fmt::format(", about {} left", rough_duration(*progress.seconds_left));
   }
   must_clear_ = isatty(STDERR_FILENO) != 0;
   // A log gets few lines, however long the job.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ir/counts.h"
+
 namespace qlathe::runtime::bottom_up {
 namespace {
 
@@ -145,10 +147,7 @@ void Analysis::read_body(const ir::Function& function, Facts& facts) const {
     } else if (op.code == OpCode::End) {
       turns.pop_back();
     } else if (ir::opens_block(op.code)) {
-      const std::uint64_t count = op.code == OpCode::Repeat    ? op.count()
-                                  : op.code == OpCode::ForEach ? module_[op.table()].rows
-                                                               : 1;
-      turns.push_back(turns.back() * static_cast<double>(count));
+      turns.push_back(turns.back() * ir::turns_of(module_, op));
     } else if (op.code == OpCode::Call) {
       const ir::Call& call = body.call(op);
       const Facts& callee = (*this)[call.callee];

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "ir/counts.h"
 #include "numerics/one_qubit.h"
 #include "runtime/bottom_up/block.h"
+#include "runtime/progress.h"
 
 namespace qlathe::runtime::bottom_up {
 namespace {
@@ -16,6 +18,7 @@ using numerics::Matrix2;
 
 constexpr Matrix2 kNoTurn{1, 0, 0, 1};
 constexpr std::uint64_t kLeastPower = 4;
+constexpr double kQueryOperations = 2000;
 constexpr std::size_t kMostSelectBits = 16;
 // The spare wires: the index, one to check a control, one to mark a skipped query, then the labels
 // of a probe.
@@ -37,6 +40,25 @@ ReducedMachine::ReducedMachine(Context& context, ir::FunctionId function, Altern
                                const Spectrum* spectrum)
     : StateMachine(context, function), shape_(std::move(shape)) {
   if (spectrum) adopt(*spectrum);
+}
+
+double ReducedMachine::planned_operations() const {
+  const ir::Body& body = *module()[function()].body();
+  double total = 0;
+  std::vector<double> turns{1};
+  for (const ir::Op& op : body.ops) {
+    if (op.code == OpCode::End) {
+      turns.pop_back();
+    } else if (ir::opens_block(op.code)) {
+      const bool is_power = op.code == OpCode::Repeat && op.count() >= kLeastPower;
+      turns.push_back(turns.back() * (is_power ? 1 : ir::turns_of(module(), op)));
+    } else if (op.code == OpCode::Call) {
+      const ir::FunctionId callee = body.call(op).callee;
+      const bool is_query = callee == shape_.query || callee == shape_.adjoint;
+      total += turns.back() * (is_query ? kQueryOperations : analysis()[callee].operations);
+    }
+  }
+  return total;
 }
 
 void ReducedMachine::require(bool holds, const char* fault) const {
@@ -85,7 +107,8 @@ void ReducedMachine::query(ir::FunctionId callee, ir::WireSpan wires) {
   require(!finished_ && callee == (side_ == 0 ? shape_.query : shape_.adjoint),
           "does not call its query and the adjoint in turn");
   if (turns_.empty()) decompose_system();
-  context().spend(2000, state().size());
+  context().spend(kQueryOperations, state().size());
+  Step::advance(kQueryOperations);
   if (!shape_.self_inverse()) side_ ^= 1;
   const std::uint64_t position = queries_++;
   const std::optional<ir::Qubit> control = analysis()[callee].control;

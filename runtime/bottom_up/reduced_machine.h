@@ -24,6 +24,7 @@ class ReducedMachine : public StateMachine {
 
  private:
   bool enters_directly() const override { return true; }
+  double planned_operations() const override;
   ir::Value call(ir::FunctionId callee, ir::WireSpan wires,
                  std::span<const ir::Value> values) override;
   std::size_t step(Frame& frame, std::size_t position) override;

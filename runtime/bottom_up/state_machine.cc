@@ -32,7 +32,7 @@ void StateMachine::use(SparseState& state) {
 std::vector<ir::Value> StateMachine::run(SparseState& state, ir::WireSpan projected,
                                          std::span<const ir::Value> values) {
   use(state);
-  const Step step("simulating", module()[function()].name, analysis()[function()].operations);
+  const Step step("simulating", module()[function()].name, planned_operations());
   for (const Wire wire : projected) projected_[wire] = true;
   const bool is_entry = function() == module().entry;
   if (is_entry) context_.catalyst = Catalyst(analysis().catalyst_wires());

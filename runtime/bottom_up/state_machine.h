@@ -34,6 +34,8 @@ class StateMachine : public BatchMachine {
 
   /// Whether run() goes through the function's body, whatever it claims.
   virtual bool enters_directly() const { return false; }
+  /// The work of run(), as it is told to Step::advance.
+  virtual double planned_operations() const { return analysis()[function()].operations; }
   Context& context() { return context_; }
   SparseState& state() { return *state_; }
   void use(SparseState& state);

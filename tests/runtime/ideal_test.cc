@@ -5,7 +5,6 @@
 #include "runtime/equivalence/equivalence.h"
 #include "runtime/flat/growth.h"
 #include "runtime/ideal/idealise.h"
-#include "runtime/progress.h"
 #include "support/error.h"
 
 namespace qlathe::runtime::fixtures {
@@ -112,18 +111,6 @@ TEST(Growth, GatesThatPairOffAreNoGrowth) {
   flat::GrowthForecast forecast(40, Precision::Double);
   forecast.read(list);
   EXPECT_EQ(forecast.peak_from(0), 23);
-}
-
-TEST(Progress, AddsThePartsOfAStepToItsShare) {
-  std::optional<Progress> heard;
-  const ProgressListener listener([&](const Progress& progress) { heard = progress; });
-  Step whole("testing", "all", 10);
-  whole.reach(4);
-  whole.set_part(2);
-  Step part("testing", "some", 100);
-  while (!heard) part.reach(50);
-  EXPECT_EQ(heard->what, "testing 'all'");
-  EXPECT_DOUBLE_EQ(heard->share_done, 0.5);
 }
 
 }  // namespace

@@ -33,9 +33,7 @@ Options in_place(double error) { return {.no_ancillas = true, .error = error}; }
 Options with_mixing(double error) { return {.error = error, .mixing = true}; }
 
 ir::GateCounts gates_of(const Module& module) { return ir::count_gates(module).gates; }
-double mean_t(const Module& module) {
-  return gates_of(module).t_worst.get_d() - gates_of(module).t_skipped;
-}
+double mean_t(const Module& module) { return gates_of(module).t_mean(); }
 bool calls(const Module& module, const std::string& name) {
   return std::ranges::any_of(ir::callees_first(module),
                              [&](ir::FunctionId id) { return module[id].name.starts_with(name); });
