@@ -1,5 +1,7 @@
 #include "frontend/qla/gibbs.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -12,6 +14,8 @@ namespace {
 
 constexpr std::uint64_t kMaxGibbsSize = std::uint64_t{1} << 31;
 constexpr std::uint64_t kMaxListedPairs = 2048;
+/// The roots of the weights are tabulated to 1e-13.
+constexpr double kLeastTrace = 1e-14;
 
 /// The sum of |i>|i> / sqrt(size).
 ir::EncodingRef entangled_pair(std::uint64_t size) {
@@ -40,15 +44,24 @@ Value gibbs(Call& call) {
   call.require(size <= (std::has_single_bit(size) ? kMaxGibbsSize : kMaxListedPairs), 0,
                "of size at most 2048, or a power of two up to 2**31", "pad it with blocks(...)");
   Spectrum spectrum = Spectrum::of_hermitian(call, 0);
-  const ir::Interval range = spectrum.range(3);
+  const ir::Interval range = spectrum.range(3, 1 / std::abs(beta));
   const double floor = beta >= 0 ? range.low : range.high;
   const auto root_weight = [&](double energy) { return std::exp(-beta * (energy - floor) / 2); };
+  const auto weight = [&](double energy) { return std::pow(root_weight(energy), 2); };
   double trace = 0;
-  for (const double energy : spectrum.values()) trace += std::pow(root_weight(energy), 2);
+  for (const double energy : spectrum.values()) trace += weight(energy);
+  // Whoever leaves the floor out means the trace from the true one, not from its rounded value.
+  const double top_weight =
+      call.given(beta >= 0 ? 3 : 4) ? 1 : -spectrum.least([&](double x) { return -weight(x); });
   const double min_trace =
-      spectrum.lower_bound(5, trace, "the trace of exp(-beta (H - min_eigenvalue))");
-  call.require(min_trace > 0, 5, "positive",
-               "give a lower bound on the trace, or a closer min_eigenvalue");
+      top_weight *
+      spectrum.lower_bound(5, trace / top_weight, "the trace of exp(-beta (H - min_eigenvalue))");
+  if (!(min_trace >= kLeastTrace)) {
+    throw InputError(fmt::format("the trace of exp(-beta (H - min_eigenvalue)) may be as low as "
+                                 "{:.3g}, and the state is lost in rounding below {:.0e}",
+                                 min_trace, kLeastTrace),
+                     "declare a closer bound on the eigenvalues, and a larger min_trace");
+  }
 
   const ir::EncodingRef cooling =
       ir::transform(ir::Apply{operand, ir::Acts::OnEigenvalues,

@@ -67,9 +67,10 @@ Value truncated_inverse(Call& call) {
       spectrum.known() ? kept != values.end() : cutoff == 0, 2,
       spectrum.known() ? "below the largest singular value" : "0 for a matrix too large to check",
       "give a smaller cutoff");
-  const double least = spectrum.lower_bound(1, spectrum.known() ? *kept : 0,
-                                            "the smallest singular value above the cutoff");
   const double dropped = spectrum.known() ? kept[-1] : 0;
+  const double smallest = spectrum.known() ? *kept : 0;
+  const double least = spectrum.lower_bound(
+      1, smallest, "the smallest singular value above the cutoff", smallest - dropped);
   if (dropped == 0) return ir::inverse(operand, least, spectrum.promises().back().provenance, true);
 
   call.require(least > dropped, 2, "in a gap between singular values, and below min_singular",

@@ -18,11 +18,14 @@ constexpr double kAsymmetryRounding = 1e-12;
 /// A declared bound may be this much too bold, as one typed to ten digits is.
 constexpr double kTypedRounding = 1e-9;
 
-/// To three significant digits: a computed promise only sizes the circuit.
-double rounded_down(double value) {
+/// To three significant digits of itself or, if that is less, of `scale`: a computed promise only
+/// sizes the circuit.
+double rounded_down(double value, double scale = HUGE_VAL) {
+  constexpr double kFinestScale = 1e-7;
   if (value == 0 || !std::isfinite(value)) return value;
-  const double scale = std::pow(10, 2 - std::floor(std::log10(std::abs(value))));
-  return std::floor(value * scale + 1e-10) / scale;
+  scale = std::clamp(scale, kFinestScale * std::abs(value), std::abs(value));
+  const double steps = std::pow(10, 2 - std::floor(std::log10(scale)));
+  return std::floor(value * steps + 1e-10) / steps;
 }
 
 /// `sign` is 1 for a lower bound and -1 for an upper one.
@@ -104,17 +107,18 @@ Spectrum Spectrum::of_singular_values(const Call& call, std::size_t i) {
           "singular value"};
 }
 
-double Spectrum::bound(std::size_t i, double truth, std::string_view quantity, double sign) {
+double Spectrum::bound(std::size_t i, double truth, std::string_view quantity, double sign,
+                       double scale) {
   const std::string& name = call_.builtin.parameters[i];
   const bool given = call_.given(i);
   if (!given && !known()) {
     throw InputError(fmt::format("{} is too dear to compute for a matrix of this size", quantity),
                      fmt::format("declare a bound: {}(..., {} = ...)", call_.builtin.name, name));
   }
-  const double value = given ? call_.real(i) : sign * rounded_down(sign * truth);
+  const double value = given ? call_.real(i) : sign * rounded_down(sign * truth, scale);
   call_.require(!given || std::isfinite(value), i, "finite", "give a bound, or leave it out");
   if (given && known()) require_true(name, value, quantity, truth, sign, rounding_);
-  promises_.push_back({fmt::format("{} = {:.6g} in {}", name, value, call_.builtin.name),
+  promises_.push_back({fmt::format("{} = {:.10g} in {}", name, value, call_.builtin.name),
                        !given    ? ir::Provenance::Computed
                        : known() ? ir::Provenance::Declared
                                  : ir::Provenance::Unchecked});
@@ -122,19 +126,20 @@ double Spectrum::bound(std::size_t i, double truth, std::string_view quantity, d
   return known() ? sign * std::min(sign * value, sign * truth + rounding_) : value;
 }
 
-double Spectrum::lower_bound(std::size_t i, double truth, std::string_view quantity) {
-  return bound(i, truth, quantity, 1);
+double Spectrum::lower_bound(std::size_t i, double truth, std::string_view quantity, double scale) {
+  return bound(i, truth, quantity, 1, scale);
 }
 
-double Spectrum::upper_bound(std::size_t i, double truth, std::string_view quantity) {
-  return bound(i, truth, quantity, -1);
+double Spectrum::upper_bound(std::size_t i, double truth, std::string_view quantity, double scale) {
+  return bound(i, truth, quantity, -1, scale);
 }
 
-ir::Interval Spectrum::range(std::size_t i) {
-  ir::Interval interval{
-      lower_bound(i, least([](double x) { return x; }), fmt::format("the smallest {}", kind_)),
-      upper_bound(i + 1, -least([](double x) { return -x; }),
-                  fmt::format("the largest {}", kind_))};
+ir::Interval Spectrum::range(std::size_t i, double scale) {
+  const double low = least([](double x) { return x; });
+  const double high = -least([](double x) { return -x; });
+  if (high - low > rounding_) scale = std::min(scale, high - low);
+  ir::Interval interval{lower_bound(i, low, fmt::format("the smallest {}", kind_), scale),
+                        upper_bound(i + 1, high, fmt::format("the largest {}", kind_), scale)};
   // Two true bounds on one value may cross by rounding.
   if (known()) interval.high = std::max(interval.low, interval.high);
   call_.require(interval.low <= interval.high, i, "at most " + call_.role(i + 1),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -32,12 +33,15 @@ class Spectrum {
   const ir::Promises& promises() const { return promises_; }
 
   /// Argument `i` as a promise that `quantity` is at least, or at most, that. `truth` is read only
-  /// if known(). If the argument is absent the truth stands in, rounded outwards. Throws InputError
-  /// if the promise is false, or if it is absent and too dear to compute.
-  double lower_bound(std::size_t i, double truth, std::string_view quantity);
-  double upper_bound(std::size_t i, double truth, std::string_view quantity);
-  /// The arguments `i` and `i + 1`, as bounds on all values.
-  ir::Interval range(std::size_t i);
+  /// if known(). If the argument is absent the truth stands in, rounded outwards by under 1% of
+  /// itself and of `scale`. Throws InputError if the promise is false, or if it is absent and too
+  /// dear to compute.
+  double lower_bound(std::size_t i, double truth, std::string_view quantity,
+                     double scale = HUGE_VAL);
+  double upper_bound(std::size_t i, double truth, std::string_view quantity,
+                     double scale = HUGE_VAL);
+  /// The arguments `i` and `i + 1`, as bounds on all values. Their spread is a scale too.
+  ir::Interval range(std::size_t i, double scale = HUGE_VAL);
   /// The same, but nothing if they are neither declared nor known.
   std::optional<ir::Interval> range_if_any(std::size_t i);
   /// Lists a promise that no argument declares.
@@ -47,7 +51,7 @@ class Spectrum {
 
  private:
   Spectrum(const Call& call, std::vector<double> values, std::string_view kind);
-  double bound(std::size_t i, double truth, std::string_view quantity, double sign);
+  double bound(std::size_t i, double truth, std::string_view quantity, double sign, double scale);
 
   const Call& call_;
   std::vector<double> values_;

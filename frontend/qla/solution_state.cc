@@ -1,5 +1,7 @@
 #include "frontend/qla/solution_state.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -40,7 +42,7 @@ std::optional<LinearSystem> system_behind(Call& call, const ir::EncodingRef& vec
 
 /// 1 on the kernel of a matrix, and `elsewhere` on its other singular values, which lie in `rest`.
 ir::EncodingRef about_kernel(ir::EncodingRef matrix, ir::Interval rest, double elsewhere,
-                             ir::Promises promises = {}) {
+                             ir::Promises promises) {
   return ir::transform(ir::Apply{std::move(matrix),
                                  ir::Acts::AsEven,
                                  {{{0, 0}, {1}}, {rest, {elsewhere}}},
@@ -57,7 +59,9 @@ ir::EncodingRef reflected_solution(const LinearSystem& system, double t) {
       ir::block_matrix({{system.right_side, number(system.length)}, {0, 1}, {0, 0}});
   const double length = std::sqrt(2.0) * system.length;
   const ir::EncodingRef across = about_kernel(
-      ir::adjoint(right_side), {(1 - kNormSlack) * length, (1 + kNormSlack) * length}, 0);
+      ir::adjoint(right_side), {(1 - kNormSlack) * length, (1 + kNormSlack) * length}, 0,
+      {{fmt::format("the norm {:.6g} of a linear system's right side", system.length),
+        ir::Provenance::Computed}});
   const ir::EncodingRef reflection =
       about_kernel(ir::product({across, matrix}), {system.form().min_singular, 1e300}, -1,
                    ir::promises_of(*system.inverse));

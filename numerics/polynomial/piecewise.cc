@@ -17,7 +17,6 @@ constexpr std::size_t kTermsPerPiece = 64;
 constexpr std::size_t kSurveyPoints = 4096;
 constexpr std::size_t kMaxPieces = 1000;
 constexpr unsigned kMaxHalvings = 200;
-constexpr double kTabulationError = 1e-13;
 /// What is accepted of a piece that is too short to halve.
 constexpr double kKinkError = 1e-7;
 

@@ -28,8 +28,10 @@ using ScalarFunction = std::function<Complex(double)>;
 /// The first terms of the series that agrees with f at Chebyshev nodes: exact for a polynomial.
 Piece interpolate(const ScalarFunction& f, Interval on, std::size_t terms);
 
-/// Ascending pieces that agree with f to about 1e-13 of its largest value. They shrink towards a
-/// kink. Throws InputError at a jump or a pole.
+constexpr double kTabulationError = 1e-13;
+
+/// Ascending pieces that agree with f to kTabulationError of its largest value. They shrink towards
+/// a kink. Throws InputError at a jump or a pole.
 std::vector<Piece> tabulate(const ScalarFunction& f, Interval on);
 
 }  // namespace qlathe::numerics

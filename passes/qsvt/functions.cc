@@ -97,8 +97,14 @@ class FittedFunction : public FittedTransform<ir::Apply> {
     if (form().acts != ir::Acts::OnEigenvalues) {
       parities = parities.subspan(form().acts == ir::Acts::AsOdd ? 1 : 0, 1);
     }
-    return fitter().design(on_spectrum(form().pieces, operand), parities, operand, tolerance);
+    std::optional<Approximation> fitted =
+        fitter().design(on_spectrum(form().pieces, operand), parities, operand, tolerance);
+    if (fitted) fitted->polynomial_error += tabulation_error_;
+    return fitted;
   }
+
+  /// From all of the pieces: f may be far larger where the operand's norm cuts them off.
+  double tabulation_error_ = numerics::kTabulationError * numerics::largest_value(form().pieces);
 };
 
 }  // namespace

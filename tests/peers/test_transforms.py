@@ -138,6 +138,8 @@ def test_transform(qlathe, tmp_path, expression, matrix):
         ("apply(exp, identity(2**20))", "too dear"),
         ("inverse(encode([[1, 2], [2, 4]]))", "cutoff"),
         ("qft(12)", "power of two"),
+        ("gibbs(z, 10, min_eigenvalue = -10)", "lost in rounding"),
+        ("amplify(apply(lambda t: exp(-5 * t), z, -10, 1) @ encode([1, 1]))", "cannot be met"),
     ],
 )
 def test_refusal(qlathe, tmp_path, expression, message):
@@ -158,6 +160,23 @@ def test_promises_are_listed(qlathe, tmp_path):
     assert "min_norm = 0.4 in amplify is declared, and was not checked" in qlathe(
         "count", program(tmp_path, large)
     )
+
+
+@pytest.mark.parametrize(("shift", "beta"), [(-999.01, 7), (-9999.01, 1), (9999.01, -3)])
+def test_a_gibbs_state_does_not_depend_on_a_shift(qlathe, tmp_path, shift, beta):
+    state = f'gibbs(pauli_sum([[{shift}, "I"], [1, "Z"]]), {beta}, min_trace = 1)'
+    scalar = f"adjoint(basis(1, 2)) @ {state} @ basis(1, 2)"
+    path = program(tmp_path, f"output x = estimate({scalar}, 0.05, confidence = 0.9999)")
+    expect_outputs(qlathe.json("run", path)["outputs"], {"x": 1 / (1 + np.exp(-2 * beta))})
+
+
+def test_computed_bounds_stay_near_a_narrow_spectrum(qlathe, program):
+    path = program("""
+        output root = entries(apply(lambda t: sqrt(t - 999.2), encode(diag([999.5, 1000.5]))))
+        output cut = entries(inverse(encode(diag([2, 1.009, 1.001])), cutoff = 1.005))""")
+    outputs = qlathe.json("run", path)["outputs"]
+    assert np.allclose(outputs["root"]["value"], np.diag(np.sqrt([0.3, 1.3])))
+    assert np.allclose(outputs["cut"]["value"], np.diag([1 / 2, 1 / 1.009, 0]))
 
 
 def test_an_accuracy_out_of_reach_names_its_cause(qlathe, shared, tmp_path):
