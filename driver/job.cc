@@ -120,7 +120,9 @@ Job job_of(const frontend::Evaluation& evaluation, const Settings& settings) {
         readout->scale = output.affine->scale;
         readout->offset = output.affine->offset;
       } else if (readout && readout->real_part_only && output.requests.size() == 1) {
-        module.name += "_readout";  // The output is some other function of what it reports.
+        // The output is some other function of what it reports.
+        do module.name += "_readout";
+        while (!names.insert(module.name).second);
       }
     }
   }

@@ -8,10 +8,28 @@
 namespace qlathe::driver {
 namespace {
 
-/// The library has no big integers, so one is held as a string of this byte and its digits. So is
-/// an infinity.
-constexpr char kBigMark = '\x01';
-constexpr std::string_view kBigOpening = R"("\u0001)";
+/// The library has no big integers and no infinity, so their text is held as a binary value, which
+/// nothing else is.
+Json verbatim(std::string_view text) { return Json::binary({text.begin(), text.end()}); }
+
+void append_json(const Json& json, std::size_t indent, std::string& text) {
+  if (json.is_binary()) {
+    text.append(json.get_binary().begin(), json.get_binary().end());
+  } else if (!json.is_structured() || json.empty()) {
+    text += json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  } else {
+    text += json.is_array() ? '[' : '{';
+    for (auto item = json.begin(); item != json.end(); ++item) {
+      text.append(item == json.begin() ? "\n" : ",\n").append(indent + 2, ' ');
+      if (json.is_object()) {
+        append_json(item.key(), 0, text);
+        text += ": ";
+      }
+      append_json(*item, indent + 2, text);
+    }
+    text.append("\n").append(indent, ' ') += json.is_array() ? ']' : '}';
+  }
+}
 
 Json expected_t(const ir::GateCounts& gates) {
   if (gates.t_skipped == 0) return to_json(gates.t_worst);
@@ -97,11 +115,11 @@ Json export_json(const ExportResult& result) {
 
 Json real_json(double value) {
   if (!std::isinf(value)) return value;
-  return kBigMark + std::string(value > 0 ? "1e999" : "-1e999");
+  return verbatim(value > 0 ? "1e999" : "-1e999");
 }
 
 Json to_json(const ir::BigCount& count) {
-  return count.fits_ulong_p() ? Json(count.get_ui()) : Json(kBigMark + count.get_str());
+  return count.fits_ulong_p() ? Json(count.get_ui()) : verbatim(count.get_str());
 }
 
 Json to_json(const CircuitCost& circuit) {
@@ -189,19 +207,9 @@ Json to_json(const VerifyReport& report) {
 }
 
 std::string dump(const Json& json) {
-  const std::string text = json.dump(2, ' ', false, Json::error_handler_t::replace);
-  std::string result;
-  std::size_t done = 0;
-  for (std::size_t at = 0; (at = text.find(kBigOpening, at)) != std::string::npos;) {
-    const std::size_t digits = at + kBigOpening.size();
-    const std::size_t end = text.find_first_not_of("-0123456789e", digits);
-    if (end > digits && text[end] == '"' && text[at - 1] == ' ' && text[end + 1] != ':') {
-      result.append(text, done, at - done).append(text, digits, end - digits);
-      done = end + 1;
-    }
-    at = end;
-  }
-  return result.append(text, done) + '\n';
+  std::string text;
+  append_json(json, 0, text);
+  return text + '\n';
 }
 
 }  // namespace qlathe::driver

@@ -15,6 +15,7 @@ RunReport run_program(const Source& program, const Settings& settings, const Run
   SimulatingHost host(settings, options);
   const frontend::Evaluation evaluation = host.run(program);
   RunReport report{.notes = notes_of(evaluation), .files_read = evaluation.files_read};
+  if (!options.checkpoint.empty()) report.files_read.push_back(options.checkpoint);
   for (const frontend::Output& output : evaluation.outputs) {
     OutputResult& shown = report.outputs.emplace_back(OutputResult{output.name});
     if (!output.rivals.empty()) {

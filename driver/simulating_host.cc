@@ -100,9 +100,11 @@ std::vector<frontend::Reading> SimulatingHost::estimate_all(const ir::Estimate& 
                                                             std::uint64_t key) {
   std::vector<frontend::Reading> readings = ReferenceHost::estimate_all(readout, key);
   const ir::Module module = module_for(readout);
+  const bool repeats = shapes_.see(readout).has_value();
   try {
-    for (std::size_t i = 0;
-         const ir::Complex value : draw(lower(module, settings_, guard_), seed_for(key))) {
+    const ir::Module compiled =
+        repeats ? lower_repeat(module, settings_, guard_) : lower(module, settings_, guard_);
+    for (std::size_t i = 0; const ir::Complex value : draw(compiled, seed_for(key))) {
       readings[i++].value = value;
     }
   } catch (const TooLarge& error) {

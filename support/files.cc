@@ -124,22 +124,36 @@ class InputFile {
   int descriptor_ = -1;
 };
 
+template <typename Bytes>
+Bytes read_logged(const std::filesystem::path& path, std::size_t limit) {
+  auto bytes = InputFile(path, limit).contents<Bytes>();
+  ReadLog::show(path, {bytes.data(), bytes.size()});
+  return bytes;
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path, std::size_t limit) {
-  return InputFile(path, limit).contents<std::string>();
+  return read_logged<std::string>(path, limit);
 }
 
 Buffer<char> read_bytes(const std::filesystem::path& path) {
-  return InputFile(path, kMaxFileBytes).contents<Buffer<char>>();
+  return read_logged<Buffer<char>>(path, kMaxFileBytes);
 }
 
-ReadLog::ReadLog() : outer_(std::exchange(current_log, this)) {}
+ReadLog::ReadLog(Reader reader)
+    : reader_(std::move(reader)), outer_(std::exchange(current_log, this)) {}
 
 ReadLog::~ReadLog() { current_log = outer_; }
 
 void ReadLog::note(const std::filesystem::path& path) {
   for (ReadLog* log = current_log; log != nullptr; log = log->outer_) log->files_.insert(path);
+}
+
+void ReadLog::show(const std::filesystem::path& path, std::string_view bytes) {
+  for (const ReadLog* log = current_log; log != nullptr; log = log->outer_) {
+    if (log->reader_) log->reader_(path, bytes);
+  }
 }
 
 }  // namespace qlathe

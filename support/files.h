@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/buffer.h"
@@ -22,7 +24,10 @@ Buffer<char> read_bytes(const std::filesystem::path& path);
 /// While it lives, notes every file that this thread reads, so that no output replaces one.
 class ReadLog {
  public:
-  ReadLog();
+  using Reader = std::function<void(const std::filesystem::path&, std::string_view)>;
+
+  /// `reader` is shown the bytes of each file, as they were read.
+  explicit ReadLog(Reader reader = {});
   ~ReadLog();
   ReadLog(const ReadLog&) = delete;
   ReadLog& operator=(const ReadLog&) = delete;
@@ -30,8 +35,10 @@ class ReadLog {
   std::vector<std::filesystem::path> files() const { return {files_.begin(), files_.end()}; }
   /// Adds a file to every log of this thread.
   static void note(const std::filesystem::path& path);
+  static void show(const std::filesystem::path& path, std::string_view bytes);
 
  private:
+  Reader reader_;
   ReadLog* outer_;
   std::set<std::filesystem::path> files_;
 };

@@ -83,7 +83,7 @@ void print_by_place(const std::vector<CircuitCost>& circuits, std::ostream& stre
     const std::string name =
         fmt::format("{}:{}:{}", std::filesystem::path(place.file).filename().string(), place.line,
                     place.column);
-    const auto [position, fresh] = positions.try_emplace(name, totals.size());
+    const auto [position, fresh] = positions.try_emplace(place.file + name, totals.size());
     if (fresh) totals.push_back(no_cost(name));
     add_to(totals[position->second], circuit, circuit.instances);
   }

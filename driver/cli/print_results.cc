@@ -11,14 +11,16 @@
 namespace qlathe::driver::cli {
 namespace {
 
+bool is_nan(ir::Complex z) { return std::isnan(z.real()) || std::isnan(z.imag()); }
+
 bool is_unknown(const std::vector<ir::Complex>& entries) {
-  return !entries.empty() &&
-         std::ranges::all_of(entries, [](ir::Complex z) { return std::isnan(z.real()); });
+  return !entries.empty() && std::ranges::all_of(entries, is_nan);
 }
 
 /// To two digits past the error bar, if there is one.
 std::string number_text(double value, double within) {
-  if (!(within > 0) || !std::isfinite(within)) return fmt::format("{:.12g}", value);
+  if (!(within > 0) || !std::isfinite(within) || !std::isfinite(value))
+    return fmt::format("{:.12g}", value);
   const int last = static_cast<int>(std::floor(std::log10(within))) - 2;
   if (last < 0 && last > -9 && std::abs(value) < 1e6) return fmt::format("{:.{}f}", value, -last);
   const double first = std::floor(std::log10(std::max(std::abs(value), within)));
@@ -43,7 +45,8 @@ std::string array_text(std::span<const ir::Complex> entries, std::span<const std
 }
 
 std::string result_text(const frontend::Quantity& quantity) {
-  if (quantity.confidence == 1 && quantity.value == quantity.reference) {
+  const auto same = [](ir::Complex x, ir::Complex y) { return x == y || (is_nan(x) && is_nan(y)); };
+  if (quantity.confidence == 1 && std::ranges::equal(quantity.value, quantity.reference, same)) {
     return array_text(quantity.value, quantity.shape, quantity);
   }
   std::string text = is_unknown(quantity.value)

@@ -10,16 +10,29 @@
 #include "driver/sweep/journal.h"
 #include "driver/sweep/results.h"
 #include "frontend/data/dataset.h"
+#include "frontend/qla/program.h"
 
 namespace qlathe::driver::cli {
 namespace {
+
+void require_no_parameter_named(const std::string& flag, const Source& source) {
+  if (source.language != Language::Qla ||
+      std::ranges::count(frontend::parameters_of(source.text, source.path), flag) == 0) {
+    return;
+  }
+  throw InputError(fmt::format("--over {0} could mean the flag --{0} or the program's param", flag),
+                   "rename the param");
+}
 
 sweep::Study study_of(const Arguments& arguments) {
   sweep::Study study{arguments.source(arguments.file), arguments.settings, std::nullopt,
                      sweep::Grid(arguments.sweep.axes)};
   bool laid_out = arguments.sweep.estimate;
   for (const sweep::Axis& axis : study.grid.axes()) {
-    laid_out = laid_out || sweep::needs_layout(axis.name);
+    if (sweep::needs_layout(axis.name)) {
+      require_no_parameter_named(axis.name, study.source);
+      laid_out = true;
+    }
     if (!arguments.settings.parameters.contains(axis.name)) continue;
     throw InputError(fmt::format("both --set and --over give '{}'", axis.name), "drop one of them");
   }
@@ -118,6 +131,7 @@ void sweep_command(const Arguments& arguments, std::ostream& out, std::ostream& 
   note_findings(results, notes);
 
   std::set<std::filesystem::path> inputs{study.source.path};
+  inputs.insert(study.grid.files_read().begin(), study.grid.files_read().end());
   for (const sweep::Measurement& point : results.measurements()) {
     for (const auto& [file, digest] : point.files) inputs.emplace(file);
   }

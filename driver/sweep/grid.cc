@@ -4,16 +4,23 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
 #include "driver/host.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace qlathe::driver::sweep {
 namespace {
 
 constexpr const char* kOverRemedy = "write --over rows=8,16,32, or --over 'rows=2**range(3, 6)'";
+
+/// A quote there is an apostrophe.
+bool ends_in_word(std::string_view text) {
+  return !text.empty() && std::isalnum(static_cast<unsigned char>(text.back())) != 0;
+}
 
 /// Splits at the commas that are outside brackets and quotes.
 std::vector<std::string> split_values(std::string_view text) {
@@ -23,7 +30,7 @@ std::vector<std::string> split_values(std::string_view text) {
   for (const char letter : text) {
     if (quote != 0) {
       if (letter == quote) quote = 0;
-    } else if (letter == '"' || letter == '\'') {
+    } else if ((letter == '"' || letter == '\'') && !ends_in_word(values.back())) {
       quote = letter;
     } else if (letter == ',' && depth == 0) {
       values.emplace_back();
@@ -32,6 +39,10 @@ std::vector<std::string> split_values(std::string_view text) {
       depth += (letter == '(' || letter == '[') - (letter == ')' || letter == ']');
     }
     values.back() += letter;
+  }
+  if (quote != 0) {
+    throw InputError(fmt::format("a quote is not closed in the --over values {}", text),
+                     fmt::format("end that value with {}", quote));
   }
   for (std::string& value : values) boost::algorithm::trim(value);
   return values;
@@ -72,6 +83,7 @@ Axis parse_axis(const std::string& item) {
 }  // namespace
 
 Grid::Grid(const std::vector<std::string>& items) {
+  const ReadLog log;
   for (const std::string& item : items) {
     Axis axis = parse_axis(item);
     if (std::ranges::count(axes_, axis.name, &Axis::name) > 0) {
@@ -84,6 +96,7 @@ Grid::Grid(const std::vector<std::string>& items) {
     }
     axes_.push_back(std::move(axis));
   }
+  files_read_ = log.files();
 }
 
 std::vector<std::string> Grid::values_at(std::size_t point) const {

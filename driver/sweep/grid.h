@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,12 +24,14 @@ class Grid {
 
   const std::vector<Axis>& axes() const { return axes_; }
   std::size_t size() const { return size_; }
+  const std::vector<std::filesystem::path>& files_read() const { return files_read_; }
   /// One for each axis.
   std::vector<std::string> values_at(std::size_t point) const;
 
  private:
   std::vector<Axis> axes_;
   std::size_t size_ = 1;
+  std::vector<std::filesystem::path> files_read_;
 };
 
 /// If the whole text is one finite number.

@@ -37,6 +37,7 @@ std::optional<Measurement> Journal::find(const std::string& key) {
   const auto found = earlier_.find(key);
   if (found == earlier_.end()) return std::nullopt;
   for (const auto& [file, then] : found->second.files) {
+    if (then.empty()) continue;
     const auto [now, fresh] = digests_.try_emplace(file);
     if (fresh) now->second = file_digest(file);
     if (now->second != then) return std::nullopt;

@@ -76,7 +76,9 @@ bool needs_layout(std::string_view axis) { return std::ranges::count(kLayoutAxes
 
 Measurement measure(const Study& study, std::size_t point) {
   Measurement result;
-  const ReadLog log;
+  const ReadLog log([&](const std::filesystem::path& path, std::string_view bytes) {
+    result.files.emplace(path.string(), digest(bytes));
+  });
   try {
     measure_into(study, point, result);
   } catch (const Error& error) {
@@ -88,7 +90,7 @@ Measurement measure(const Study& study, std::size_t point) {
   } catch (const std::exception& error) {
     result.failure = fmt::format("{}; this is a fault in qlathe", error.what());
   }
-  for (const auto& path : log.files()) result.files[path.string()] = file_digest(path);
+  for (const auto& path : log.files()) result.files.try_emplace(path.string());
   return result;
 }
 
@@ -118,7 +120,11 @@ std::string digest(std::string_view bytes) {
 
 std::string file_digest(const std::filesystem::path& path) {
   std::error_code absent;
-  return std::filesystem::is_regular_file(path, absent) ? digest(read_file(path)) : "";
+  try {
+    return std::filesystem::is_regular_file(path, absent) ? digest(read_file(path)) : "";
+  } catch (const InputError&) {
+    return "";
+  }
 }
 
 }  // namespace qlathe::driver::sweep

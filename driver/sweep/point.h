@@ -30,7 +30,8 @@ struct Measurement {
   /// As numbers in JSON, since a count may have any size. Empty if the point failed.
   std::map<std::string, std::string, std::less<>> figures;
   std::string failure;
-  std::map<std::string, std::string> files;  ///< The digest of each file that was read.
+  /// The digest of each file, as it was read. Empty for one that the point only named.
+  std::map<std::string, std::string> files;
 };
 
 /// Whether an axis of this name sets a flag of `estimate`.
@@ -45,7 +46,7 @@ std::optional<Measurement> from_line(std::string_view line);
 
 /// Tells apart texts that were not made to collide.
 std::string digest(std::string_view bytes);
-/// That of the file's contents; empty if it is no regular file.
+/// That of the file's contents; empty if it is no regular file, or cannot be read.
 std::string file_digest(const std::filesystem::path& path);
 
 }  // namespace qlathe::driver::sweep

@@ -84,7 +84,9 @@ void write_row(std::ostream& stream, const std::vector<std::string>& cells) {
   stream << '\n';
 }
 
+/// A number, unless it is a label such as 007.
 Json typed(const std::string& text) {
+  if (text.starts_with('0') && text.find_first_of("0123456789", 1) == 1) return text;
   if (!text.empty() && text.find_first_not_of("0123456789") == std::string::npos) {
     return to_json(ir::BigCount(text, 10));
   }

@@ -213,4 +213,11 @@ Evaluation evaluate_program(const std::string& source, const std::filesystem::pa
   return qla::ProgramRunner(settings, host).run_main(source, path);
 }
 
+std::vector<std::string> parameters_of(const std::string& source,
+                                       const std::filesystem::path& path) {
+  const qla::Allowance allowance;
+  qla::Source file = qla::make_source(path.string(), path.parent_path(), source);
+  return qla::parse_program(file).parameters;
+}
+
 }  // namespace qlathe::frontend

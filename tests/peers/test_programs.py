@@ -240,3 +240,22 @@ def test_run_refuses_a_broken_phase_gradient(qlathe, examples, tmp_path):
     result = qlathe.attempt("run", circuit)
     assert (result.returncode, result.stdout) == (1, "")
     assert "phase gradient is off" in result.stderr
+
+
+READOUT = "estimate(adjoint(basis(0, 2)) @ ry(0.7) @ basis(0, 2), within = 0.05)"
+
+
+def test_numbers_that_are_not_finite_are_printed(qlathe, program):
+    printed = qlathe("run", program(f"output a = nan\noutput b = [{READOUT}, nan, inf]"))
+    assert printed.startswith("a = nan\nb = [0.9") and ", nan, inf]" in printed
+
+
+@pytest.mark.parametrize("text", ["\x01-", "\x0112", '{"bytes": [49]}'])
+def test_any_string_stays_text_in_json(qlathe, program, text):
+    path = program('param s = ""\noutput t = s')
+    assert qlathe.json("run", path, "--set", f"s={text}")["outputs"]["t"]["value"] == text
+
+
+def test_circuits_have_distinct_names(qlathe, program):
+    path = program(f"output a = {READOUT}**2\noutput a_readout = {READOUT}")
+    assert len({circuit["name"] for circuit in qlathe.json("count", path)["circuits"]}) == 2

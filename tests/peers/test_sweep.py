@@ -65,6 +65,7 @@ def test_a_failed_point_is_recorded_and_formulas_stay_text(qlathe, path):
         (["--over", "m=1,2"], "no parameter 'm'"),
         (["--over", "n"], "NAME=VALUES"),
         (["--over", "n=1,,2"], "lacks a value"),
+        (["--over", "name='a,b"], "not closed"),
         (["--over", "n=range(400)", "--over", "within=range(400)"], "limit of 100000 points"),
         (["--over", "name=a,b", "--plot", "unwritten.svg"], "a plot needs"),
     ],
@@ -72,6 +73,32 @@ def test_a_failed_point_is_recorded_and_formulas_stay_text(qlathe, path):
 def test_bad_grids(qlathe, path, flags, cause):
     result = qlathe.attempt("sweep", path, *flags)
     assert result.returncode == 2 and cause in result.stderr
+
+
+def test_labels_stay_text(qlathe, path):
+    points = qlathe.json("sweep", path, "--over", "name=it's,007,b's")["points"]
+    assert [point["at"]["name"] for point in points] == ["it's", "007", "b's"]
+
+
+def test_an_axis_that_is_both_a_flag_and_a_param_is_refused(qlathe, path):
+    path.write_text("param failure = 0.1\n" + PROGRAM)
+    result = qlathe.attempt("sweep", path, "--over", "failure=0.1,0.01")
+    assert result.returncode == 2 and "rename the param" in result.stderr
+
+
+def test_the_file_of_an_axis_is_not_overwritten(qlathe, path):
+    grid = path.with_name("grid.csv")
+    grid.write_text("2\n4\n")
+    result = qlathe.attempt("sweep", path, "--over", f'n=read("{grid}")', "-o", grid)
+    assert result.returncode == 2 and grid.read_text() == "2\n4\n"
+
+
+def test_a_file_past_the_limit_fails_only_its_point(qlathe, path):
+    with path.with_name("huge.csv").open("w") as file:
+        file.truncate(2**31)
+    files = f"data={path.with_name('scale.csv')},{path.with_name('huge.csv')}"
+    good, bad = qlathe.json("sweep", path, "--over", files)["points"]
+    assert good["failed"] is None and "larger than the limit" in bad["failed"]
 
 
 @pytest.mark.parametrize("edited", [False, True])

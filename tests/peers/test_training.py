@@ -93,6 +93,14 @@ def test_resuming_gives_the_same_parameters(qlathe, program, tmp_path):
     assert qlathe.json("run", path, "--checkpoint", saved, "--set", "steps=0")["outputs"] == whole
 
 
+def test_a_saved_output_does_not_replace_the_checkpoint(qlathe, program, tmp_path):
+    path = program('checkpoint("a", [restore("a", [0])[0] + 1])\noutput text = "hello"')
+    saved = tmp_path / "state.json"
+    result = qlathe.attempt("run", path, "--checkpoint", saved, "--save", f"text={saved}")
+    assert result.returncode == 2
+    assert json.loads(saved.read_text())["states"]["a"][0]["values"] == [1]
+
+
 def test_a_killed_training_leaves_a_whole_checkpoint(qlathe, program, tmp_path):
     path = program(QUADRATIC % "sgd(1e-6)", start=START, scale=SCALE)
     saved = tmp_path / "state.json"

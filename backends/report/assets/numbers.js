@@ -42,7 +42,8 @@ function reading(z, within) {
   if (typeof z === "string") return z;
   if (Array.isArray(z)) return `[${z.map((entry) => reading(entry, within)).join(", ")}]`;
   if (typeof z !== "number") {
-    return `${reading(z.re, within)}${z.im < 0 ? "-" : "+"}${reading(Math.abs(z.im), within)}j`;
+    const imaginary = reading(z.im, within);
+    return `${reading(z.re, within)}${imaginary.startsWith("-") ? "" : "+"}${imaginary}j`;
   }
   if (!(within > 0)) return Number.isSafeInteger(z) ? String(z) : digits(z, 12);
   const last = Math.floor(Math.log10(within)) - 2;
