@@ -62,11 +62,12 @@ RepeatedReadout::RepeatedReadout(const ir::Module& first, const Settings& settin
         if (pass == "estimation") estimator = module;
         refuse_early(settings)(pass, module);
       });
-  if (!estimator || !find_subject(compiled, proofs)) return;
+  if (!estimator || !find_subject(compiled, settings, proofs)) return;
   law_ = runtime::ReadoutLaw::of(*estimator, subject_of(ir::goal_operand(compiled.goal)));
 }
 
-bool RepeatedReadout::find_subject(const ir::Module& compiled, runtime::bottom_up::Proofs& proofs) {
+bool RepeatedReadout::find_subject(const ir::Module& compiled, const Settings& settings,
+                                   runtime::bottom_up::Proofs& proofs) {
   const ir::EncodingRef operand = ir::goal_operand(compiled.goal);
   const std::optional<ir::FunctionId> id = function_for(compiled, subject_of(operand));
   if (!id) return false;
@@ -78,7 +79,7 @@ bool RepeatedReadout::find_subject(const ir::Module& compiled, runtime::bottom_u
     if (!table) return false;
     tables_.push_back({*table, compiled[*table].bits});
   }
-  simulation_ = std::make_unique<runtime::BottomUp>(compiled, &proofs);
+  simulation_ = std::make_unique<runtime::BottomUp>(compiled, &proofs, state_memory(settings));
   return true;
 }
 

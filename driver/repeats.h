@@ -32,7 +32,8 @@ class RepeatedReadout {
     unsigned bits = 0;
   };
 
-  bool find_subject(const ir::Module& compiled, runtime::bottom_up::Proofs& proofs);
+  bool find_subject(const ir::Module& compiled, const Settings& settings,
+                    runtime::bottom_up::Proofs& proofs);
   /// A subject that has no gates yet means its `reference` value.
   ir::Complex block_of(const ir::Estimate& repeat, std::optional<ir::Complex> reference);
 

@@ -29,6 +29,7 @@ struct Settings {
   /// Also run the classical rivals that the program offers.
   bool classical = false;
   std::uint64_t seed = 0;
+  std::optional<std::size_t> max_memory;  ///< For one simulated state.
 };
 
 }  // namespace qlathe::driver

@@ -131,13 +131,15 @@ std::vector<ir::Complex> SimulatingHost::draw(const ir::Module& module, std::uin
   if (settings_.flat) {
     const std::uint64_t runs = ir::repetitions_of(module);
     std::vector<double> means(module[*module.entry].results.size());
-    for (const auto& [shot, outcome] : runtime::sample_shots(module, runs, seed).outcomes) {
+    for (const auto& [shot, outcome] :
+         runtime::sample_shots(module, runs, seed, {.memory_limit = state_memory(settings_)})
+             .outcomes) {
       const double share = static_cast<double>(outcome.count) / static_cast<double>(runs);
       for (std::size_t i = 0; i < means.size(); ++i) means[i] += share * outcome.results[i].real;
     }
     return runtime::checked_readout_values(module, means);
   }
-  runtime::BottomUp simulation(module, &proofs_);
+  runtime::BottomUp simulation(module, &proofs_, state_memory(settings_));
   std::vector<ir::Complex> values = runtime::draw_readout(module, simulation, seed);
   note_sampled(simulation);
   return values;
@@ -153,9 +155,11 @@ ExportResult SimulatingHost::export_result(const Circuit& circuit,
     const double alpha = result.cost.alpha.value_or(1);
     if (settings_.flat) {
       result.measured_error =
-          runtime::flat_block_error(module, goal.operand, alpha, settings_.seed);
+          runtime::flat_block_difference(module, goal.operand, alpha, settings_.seed,
+                                         state_memory(settings_))
+              .error;
     } else {
-      runtime::BottomUp simulation(module);
+      runtime::BottomUp simulation(module, nullptr, state_memory(settings_));
       result.measured_error = runtime::block_error(simulation, goal.operand, alpha);
       note_sampled(simulation);
     }
@@ -211,7 +215,8 @@ frontend::Reading SimulatingHost::draw_repeat(const ir::Estimate& readout, std::
     return *reading;
   }
   ++run_in_full_;
-  runtime::BottomUp simulation(lower_repeat(module_for(readout), settings_), &proofs_);
+  runtime::BottomUp simulation(lower_repeat(module_for(readout), settings_), &proofs_,
+                               state_memory(settings_));
   const std::vector<ir::Value> results = simulation.sample(seed);
   note_sampled(simulation);
   if (!repeated.check(readout, simulation, results)) {
@@ -228,11 +233,12 @@ std::vector<ir::Complex> SimulatingHost::accepted_state(const ir::Module& module
   const std::size_t qubits = module[*module.entry].qubits(ir::Role::Operand).size();
   std::vector<ir::Complex> amplitudes(power_of_two(qubits));
   if (settings_.flat) {
-    const runtime::FinalState state = runtime::final_state(module, {{0, 1}}, settings_.seed);
+    const runtime::FinalState state = runtime::final_state(
+        module, {{0, 1}}, settings_.seed, {.memory_limit = state_memory(settings_)});
     for (std::size_t i = 0; i < amplitudes.size(); ++i) amplitudes[i] = state.amplitude(i);
     return amplitudes;
   }
-  runtime::BottomUp simulation(module, &proofs_);
+  runtime::BottomUp simulation(module, &proofs_, state_memory(settings_));
   const auto columns = simulation.block(std::array<std::uint64_t, 1>{0}, qubits);
   const std::map<std::string, double> figures = ir::figures_of(module);
   if (!(figures.at("alpha") * simulation.catalyst_error() <= figures.at("error"))) {

@@ -6,7 +6,8 @@
 
 #include "ir/encoding.h"
 #include "runtime/bottom_up/rehearsal.h"
-#include "runtime/bottom_up/subspace.h"
+#include "runtime/bottom_up/simulation.h"
+#include "runtime/flat/simulate.h"
 #include "support/error.h"
 
 namespace qlathe::driver {
@@ -35,11 +36,16 @@ void refuse_if_too_large(const ir::Module& planned, const Settings& settings) {
     Settings brief{.options = settings.options, .after = settings.after};
     brief.options.counts_only = true;
     brief.options.max_depth.reset();
-    runtime::rehearse(lower(planned, brief));
+    runtime::rehearse(lower(planned, brief), state_memory(settings));
   }
 }
 
 }  // namespace
+
+std::size_t state_memory(const Settings& settings) {
+  return settings.max_memory.value_or(settings.flat ? runtime::default_memory_limit()
+                                                    : runtime::kBottomUpMemory);
+}
 
 PassObserver refuse_early(const Settings& settings) {
   return [&settings](std::string_view pass, const ir::Module& module) {

@@ -8,4 +8,7 @@ namespace qlathe::driver {
 /// for, it throws the TooLarge that the simulation would end in, if that is quick to foresee.
 PassObserver refuse_early(const Settings& settings);
 
+/// What one state of a program's circuit may take.
+std::size_t state_memory(const Settings& settings);
+
 }  // namespace qlathe::driver

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 #include <set>
 
 #include "driver/run.h"
@@ -19,7 +20,8 @@ Check check_stage(const Circuit& source, std::string stage, const ir::Module& mo
                   const Settings& settings) {
   Check check{source.module.name, std::move(stage)};
   try {
-    check.finding = runtime::check_against_goal(module, source.module.goal, settings.seed);
+    check.finding = runtime::check_against_goal(module, source.module.goal, settings.seed,
+                                                state_memory(settings));
   } catch (const CheckFailure& failure) {
     check.verdict = Verdict::Failed;
     check.cause = failure.what();
@@ -97,7 +99,8 @@ void for_each_change(const Circuit& circuit, const Settings& settings,
   });
 }
 
-/// Adds a check for each stage, up to the first that does not pass. Stages run side by side.
+/// Adds a check for each stage, up to the first that does not pass. Stages run side by side,
+/// unless memory is limited.
 void check_stages(const Circuit& circuit, const Settings& settings, std::vector<Check>& checks) {
   std::vector<std::pair<std::string, ir::Module>> stages;
   for_each_change(circuit, settings, [&](std::string_view pass, const ir::Module& module) {
@@ -106,7 +109,7 @@ void check_stages(const Circuit& circuit, const Settings& settings, std::vector<
   const std::string verb = fmt::format("checking '{}' after", circuit.module.name);
   std::vector<std::optional<Check>> found(stages.size());
   std::atomic<std::size_t> failed = stages.size();
-  for_each_index(stages.size(), [&](std::size_t i) {
+  const auto check_one = [&](std::size_t i) {
     if (failed < i) return;
     const auto& [pass, module] = stages[i];
     const runtime::Step step(verb, pass, 0);
@@ -117,7 +120,12 @@ void check_stages(const Circuit& circuit, const Settings& settings, std::vector<
       // A circuit that measures signal qubits needs more than blocks. Later stages check it.
       if (!has_bare_encodings(module)) throw;
     }
-  });
+  };
+  if (settings.max_memory) {
+    std::ranges::for_each(std::views::iota(std::size_t{0}, stages.size()), check_one);
+  } else {
+    for_each_index(stages.size(), check_one);
+  }
   for (std::optional<Check>& check : found) {
     if (check && checks.emplace_back(*std::move(check)).verdict != Verdict::Passed) return;
   }

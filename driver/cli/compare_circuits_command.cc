@@ -93,7 +93,7 @@ void compare_circuits_command(const Source& first, const Arguments& arguments, s
       fmt::format("'{}' and '{}'", arguments.file.string(), other.path.string());
   if (result.verdict == runtime::Verdict::Different) throw CheckFailure(names + " differ");
   throw CheckFailure(fmt::format("cannot tell whether {} differ", names),
-                     "raise --effort or --error, or compare smaller parts");
+                     "raise --effort, --max-memory or --error, or compare smaller parts");
 }
 
 }  // namespace qlathe::driver::cli

@@ -220,8 +220,12 @@ class CommandLine {
   }
 
   void add_memory_limit(CLI::App& app) {
-    app.add_option("--max-memory", arguments_.simulation.options.memory_limit,
-                   "For the simulator, such as 4GiB (default: 3/4 of the machine's)")
+    const auto limit = [&arguments = arguments_](std::size_t bytes) {
+      arguments.settings.max_memory = arguments.simulation.options.memory_limit = bytes;
+    };
+    app.add_option_function<std::size_t>("--max-memory", limit,
+                                         "For a simulated state, such as 8GiB (default: 4GiB for a "
+                                         "program, and 3/4 of the machine's for a circuit)")
         ->transform(CLI::AsSizeValue(false).description(""))
         ->type_name("SIZE");
   }

@@ -38,6 +38,7 @@ struct Context {
   Promises promises;
   Catalyst catalyst;
   std::mt19937_64 random;
+  std::size_t memory_limit = kBottomUpMemory;
   double seconds = 0;     ///< As estimated from the work, so that it is the same on every run.
   double likelihood = 1;  ///< Of the measurements in the running walk.
   std::vector<WalkOutcome> walks;  ///< Of the last shot.

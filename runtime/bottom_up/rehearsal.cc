@@ -14,7 +14,7 @@
 
 namespace qlathe::runtime {
 
-void rehearse(ir::Module module) {
+void rehearse(ir::Module module, std::size_t memory_limit) {
   for (ir::Table& table : module.tables) {
     if (table.words) continue;
     table.rows = std::min<std::uint64_t>(table.rows, 1);
@@ -26,6 +26,7 @@ void rehearse(ir::Module module) {
   }
   ir::mirror_adjoints(module);
   bottom_up::Context context(module);
+  context.memory_limit = memory_limit;
   // These checks take many more lanes than the run itself.
   for (const ir::FunctionId id : ir::callees_first(module)) {
     context.idle_when_off.insert(id);

@@ -14,12 +14,14 @@ constexpr double kUsualFailure = 0.05;
 
 }  // namespace
 
-BottomUp::BottomUp(ir::Module module, bottom_up::Proofs* proofs) : module_(std::move(module)) {
+BottomUp::BottomUp(ir::Module module, bottom_up::Proofs* proofs, std::size_t memory_limit)
+    : module_(std::move(module)) {
   if (!module_.entry) {
     throw InputError("there is no circuit to simulate yet", "run the pass 'estimation' first");
   }
   ir::mirror_adjoints(module_);
   context_ = std::make_unique<bottom_up::Context>(module_, proofs);
+  context_->memory_limit = memory_limit;
 }
 
 BottomUp::~BottomUp() = default;

@@ -16,6 +16,9 @@ struct Context;
 class Proofs;
 }  // namespace bottom_up
 
+/// For one state, unless the user sets a limit. It is fixed, so that every machine gives the same.
+constexpr std::size_t kBottomUpMemory = SparseState::kDefaultMemoryLimit;
+
 /// What one phase estimation measured, and how likely that was.
 struct WalkOutcome {
   std::uint64_t word = 0;
@@ -28,7 +31,8 @@ struct WalkOutcome {
 class BottomUp {
  public:
   /// Claims that are among `proofs` are not checked again, and those that pass are added.
-  explicit BottomUp(ir::Module module, bottom_up::Proofs* proofs = nullptr);
+  explicit BottomUp(ir::Module module, bottom_up::Proofs* proofs = nullptr,
+                    std::size_t memory_limit = kBottomUpMemory);
   ~BottomUp();
 
   /// One shot of a circuit that measures: the results of its entry. Later shots are far cheaper.

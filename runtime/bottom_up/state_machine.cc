@@ -21,7 +21,7 @@ StateMachine::StateMachine(Context& context, ir::FunctionId function)
     : BatchMachine(context.analysis, function), context_(context), projected_(wire_count()) {}
 
 SparseState StateMachine::blank_state(std::vector<Complex> amplitudes) const {
-  return {wire_count(), std::move(amplitudes)};
+  return {wire_count(), std::move(amplitudes), context_.memory_limit};
 }
 
 void StateMachine::use(SparseState& state) {

@@ -8,7 +8,6 @@
 
 #include "runtime/flat/rewrite.h"
 #include "runtime/flat/variables.h"
-#include "runtime/flat/walker.h"
 #include "runtime/progress.h"
 #include "runtime/sparse/basis_batch.h"
 #include "support/error.h"
@@ -20,8 +19,29 @@ constexpr std::uint64_t kMaxExactLeaves = 256;
 /// Modelled times in nanoseconds, comparing included.
 constexpr double kTimePerEntry = 250;
 constexpr double kTimePerLeaf = 5000;
+constexpr double kTimePerListedTerm = 1000;
+/// For each term of the few Superpositions that are held at once.
+constexpr std::size_t kBytesPerImageTerm = 400;
 
 struct TooManyLeaves {};
+
+/// Sorting and hashing slow down as the entries leave the caches.
+double time_for_entries(std::size_t count) {
+  constexpr double kCachedBits = 15;
+  const auto entries = static_cast<double>(count);
+  return kTimePerEntry * entries * (1 + std::max(0.0, std::log2(entries) - kCachedBits) / 2);
+}
+
+std::vector<bool> measured_in_loops(const ir::Function& function) {
+  const ir::Body& body = *function.body();
+  std::vector<bool> looped(function.variables.size());
+  for (std::size_t i = 0, loop_end = 0; i < body.ops.size(); ++i) {
+    const ir::Op& op = body.ops[i];
+    if (op.code == ir::OpCode::While && i >= loop_end) loop_end = body.block_end(i);
+    if (op.code == ir::OpCode::Measure && i < loop_end) looped[ir::index(op.variable())] = true;
+  }
+  return looped;
+}
 
 /// Folds a word into a hash, with the finaliser of SplitMix64.
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t word) {
@@ -43,7 +63,8 @@ SideRunner::SideRunner(const Side& side, const EquivalenceOptions& options, flat
     : side_(side),
       options_{.memory_limit = options.memory_limit},
       random_(random),
-      is_result_(side.entry().variables.size()) {
+      is_result_(side.entry().variables.size()),
+      is_looped_(measured_in_loops(side.entry())) {
   for (const ir::Variable result : side.entry().results) is_result_[ir::index(result)] = true;
   for (const ir::Op& op : side.ending) {
     flat::for_each_read(*side.entry().body(), op,
@@ -63,9 +84,8 @@ void SideRunner::prepare() {
   outlines_ = flat::outline_functions(module_);
 }
 
-Ensemble SideRunner::run(const Superposition& input, bool tags_terms, Allowance& allowance) {
-  // Tags are wires past the circuit's own.
-  const std::size_t wires = side_.wires + 1 + (tags_terms ? index_bits(input.size()) : 0);
+flat::Terms SideRunner::start_terms(const Superposition& input, std::size_t wires,
+                                    bool tags_terms) const {
   flat::Terms start{{wires, input.size()}};
   for (const auto& [state, amplitude] : input) {
     const std::size_t tag = start.amplitudes.size();
@@ -79,9 +99,23 @@ Ensemble SideRunner::run(const Superposition& input, bool tags_terms, Allowance&
     }
     start.amplitudes.push_back(amplitude);
   }
+  return start;
+}
+
+flat::Walker SideRunner::walker_from(const flat::Terms& start, const flat::EngineSetup& setup,
+                                     Allowance& allowance) {
+  return {module_,
+          outlines_,
+          {options_, setup.wires, [&] { return flat::make_sparse_engine(setup, start); },
+           !trusts_promises_, [&](double time) { allowance.spend(time); }},
+          random_};
+}
+
+template <class Job>
+auto SideRunner::retrying(const Job& job) {
   while (true) {
     try {
-      return explore(start, wires, allowance);
+      return job();
     } catch (const DirtyWire&) {
       trusts_promises_ = false;
       prepare();
@@ -91,31 +125,65 @@ Ensemble SideRunner::run(const Superposition& input, bool tags_terms, Allowance&
   }
 }
 
+Ensemble SideRunner::run(const Superposition& input, bool tags_terms, Allowance& allowance) {
+  // Tags are wires past the circuit's own.
+  const std::size_t wires = side_.wires + 1 + (tags_terms ? index_bits(input.size()) : 0);
+  const flat::Terms start = start_terms(input, wires, tags_terms);
+  return retrying([&] { return explore(start, wires, allowance); });
+}
+
+Superposition SideRunner::image(const Superposition& input, Allowance& allowance) {
+  const flat::EngineSetup setup{side_.wires + 1, options_.memory_limit};
+  const flat::Terms start = start_terms(input, setup.wires, false);
+  flat::Terms terms = retrying([&] {
+    const auto ignore = [](std::span<const ir::Value>, std::uint64_t) {};
+    return walker_from(start, setup, allowance).run_once(ignore)->terms(kBytesPerImageTerm);
+  });
+  allowance.spend(kTimePerLeaf + kTimePerListedTerm * static_cast<double>(terms.amplitudes.size()));
+  std::vector<BasisState> data(terms.amplitudes.size());
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    for (std::size_t k = 0; k < side_.data.size(); ++k) {
+      if (!sparse::bit_at(terms.states[i].data(), side_.data[k])) continue;
+      sparse::flip_bit(terms.states[i].data(), side_.data[k]);
+      mpz_setbit(data[i].get_mpz_t(), k);
+    }
+  }
+  const std::size_t likeliest =
+      std::ranges::max_element(terms.amplitudes, {}, [](Complex z) { return std::norm(z); }) -
+      terms.amplitudes.begin();
+  Superposition image;
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    if (std::ranges::equal(terms.states[i], terms.states[likeliest])) {
+      image.emplace(std::move(data[i]), terms.amplitudes[i]);
+    }
+  }
+  return image;
+}
+
 Ensemble SideRunner::explore(const flat::Terms& start, std::size_t wires, Allowance& allowance) {
   const flat::EngineSetup setup{wires, options_.memory_limit};
-  flat::Walker walker(module_, outlines_,
-                      {options_, wires, [&] { return flat::make_sparse_engine(setup, start); },
-                       !trusts_promises_, [&](double time) { allowance.spend(time); }},
-                      random_);
+  flat::Walker walker = walker_from(start, setup, allowance);
   Ensemble ensemble;
   const auto forks = [&](ir::FunctionId function, const ir::Op& op) {
     if (follows_all_ || op.code == ir::OpCode::Reset) return true;
-    const bool is_result = function == module_.entry
-                               ? is_result_[ir::index(op.variable())]
-                               : module_[function].results == std::vector{op.variable()};
+    const bool is_result =
+        function == module_.entry
+            ? is_result_[ir::index(op.variable())] && !is_looped_[ir::index(op.variable())]
+            : module_[function].results == std::vector{op.variable()};
     ensemble.is_exact = ensemble.is_exact && is_result;
     return is_result;
   };
   std::uint64_t leaves = 0;
-  walker.explore(forks, [&](std::span<const ir::Value> variables, double chance,
-                            flat::Engine& engine) {
-    if (follows_all_ && leaves + walker.forks_waiting() >= kMaxExactLeaves) throw TooManyLeaves();
-    const flat::Terms terms = engine.terms(2 * sizeof(Entry));
-    allowance.spend(kTimePerLeaf + kTimePerEntry * static_cast<double>(terms.amplitudes.size()));
-    setup.require_room_for_terms(0, ensemble.entries.size() + terms.amplitudes.size(),
-                                 2 * sizeof(Entry));
-    add_leaf(variables, chance, terms, leaves++, ensemble);
-  });
+  walker.explore(forks,
+                 [&](std::span<const ir::Value> variables, double chance, flat::Engine& engine) {
+                   if (follows_all_ && leaves + walker.forks_waiting() >= kMaxExactLeaves)
+                     throw TooManyLeaves();
+                   const flat::Terms terms = engine.terms(2 * sizeof(Entry));
+                   allowance.spend(kTimePerLeaf + time_for_entries(terms.amplitudes.size()));
+                   setup.require_room_for_terms(
+                       0, ensemble.entries.size() + terms.amplitudes.size(), 2 * sizeof(Entry));
+                   add_leaf(variables, chance, terms, leaves++, ensemble);
+                 });
   std::ranges::sort(ensemble.entries, {}, [](const Entry& entry) {
     return std::tie(entry.results, entry.environment, entry.data, entry.tag);
   });

@@ -7,6 +7,7 @@
 #include "runtime/equivalence/sides.h"
 #include "runtime/flat/engine.h"
 #include "runtime/flat/outline.h"
+#include "runtime/flat/walker.h"
 
 namespace qlathe::runtime::equivalence {
 
@@ -59,11 +60,20 @@ class SideRunner {
   SideRunner(const Side& side, const EquivalenceOptions& options, flat::Random& random);
 
   /// Follows both outcomes of every measurement if they are few, and otherwise of those that are
-  /// results. `input` is over the data qubits.
+  /// results outside While loops. `input` is over the data qubits.
   Ensemble run(const Superposition& input, bool tags_terms, Allowance& allowance);
+  /// What one run with drawn outcomes leaves on the data qubits, beside the likeliest state of the
+  /// ancillas. The ending is left out, and the result is not normalised.
+  Superposition image(const Superposition& input, Allowance& allowance);
 
  private:
   void prepare();
+  flat::Terms start_terms(const Superposition& input, std::size_t wires, bool tags_terms) const;
+  flat::Walker walker_from(const flat::Terms& start, const flat::EngineSetup& setup,
+                           Allowance& allowance);
+  /// Repeats the job until it rests on no false hope.
+  template <class Job>
+  auto retrying(const Job& job);
   Ensemble explore(const flat::Terms& start, std::size_t wires, Allowance& allowance);
   void add_leaf(std::span<const ir::Value> variables, double chance, const flat::Terms& terms,
                 std::uint64_t leaf, Ensemble& ensemble) const;
@@ -74,6 +84,7 @@ class SideRunner {
   ir::Module module_;
   std::vector<flat::Outline> outlines_;
   std::vector<bool> is_result_;  ///< By variable of the entry.
+  std::vector<bool> is_looped_;  ///< Likewise: measured in a While, whose forks have no end.
   bool trusts_promises_ = true;
   bool follows_all_ = true;
 };

@@ -8,6 +8,7 @@
 #include <numbers>
 #include <set>
 
+#include "runtime/equivalence/ascent.h"
 #include "runtime/equivalence/distance.h"
 #include "runtime/equivalence/proof.h"
 #include "runtime/progress.h"
@@ -30,20 +31,16 @@ constexpr std::size_t kThoroughRuns = 512;
 constexpr std::size_t kMaxRuns = std::size_t{1} << 15;
 /// A mean of runs must be this many standard errors past the limit to count as a difference.
 constexpr double kStandardErrors = 4;
-
-Superposition normalised(Superposition state) {
-  double weight = 0;
-  for (const auto& [basis_state, amplitude] : state) weight += std::norm(amplitude);
-  for (auto& [basis_state, amplitude] : state) amplitude /= std::sqrt(weight);
-  return state;
-}
+/// An outcome that n runs have all missed may still have a chance of this over n.
+constexpr double kUnseenRuns = 7;
+constexpr int kMostAscentSteps = 12;
 
 /// Compares the circuits by simulating them.
 class Trials {
  public:
   Trials(const Sides& sides, const EquivalenceOptions& options, Equivalence& result)
       : sides_(sides),
-        seconds_(options.seconds),
+        options_(options),
         limit_(options.error + kRoundingSlack),
         random_(options.seed),
         reference_(sides.reference, options, random_),
@@ -51,10 +48,10 @@ class Trials {
         result_(result) {}
 
   void run(const std::vector<BasisState>& suspects) {
-    const Step step("testing", sides_.other.module.name, seconds_);
+    const Step step("testing", sides_.other.module.name, options_.seconds);
     // A stage that runs out of time or memory leaves the verdict to the others.
     const auto stage = [&](double share, const auto& work) {
-      allowance_ = Allowance(share * seconds_);
+      allowance_ = Allowance(share * options_.seconds);
       try {
         if (!is_settled()) work();
       } catch (const TooLarge& error) {
@@ -63,10 +60,14 @@ class Trials {
     };
     if (sides_.inputs.size() <= kOperatorQubits) stage(0.2, [&] { try_all_inputs(); });
     if (!suspects.empty()) stage(0.2, [&] { try_suspects(suspects); });
-    stage(0.6, [&] { try_random_inputs(); });
+    stage(0.4, [&] { try_random_inputs(); });
+    if (faint_) stage(0.4, [&] { follow_faint_difference(); });
     result_.inputs = tried_.size();
     if (is_settled()) return;
-    if (doubt_ > 0) {
+    if (is_faint_unexplained_) {
+      result_.detail = fmt::format("an error of {:.2g} may be far larger on another input, and {}",
+                                   result_.error, obstacle_);
+    } else if (doubt_ > 0) {
       result_.detail = fmt::format("on one input the error may be as large as {:.2g}", doubt_);
     } else if (tried_.empty()) {
       result_.detail = obstacle_;
@@ -90,6 +91,9 @@ class Trials {
   }
   BasisState numbered_state(std::size_t number) const {
     return state_from([&](std::size_t k) { return bit_of(number, k); });
+  }
+  BasisState free_bits() const {
+    return state_from([](std::size_t) { return true; });
   }
   Complex random_phase() {
     return std::polar(1.0, 2 * std::numbers::pi * flat::draw_uniform(random_));
@@ -125,7 +129,7 @@ class Trials {
   }
 
   void try_suspects(const std::vector<BasisState>& suspects) {
-    const BasisState allowed = state_from([](std::size_t) { return true; });
+    const BasisState allowed = free_bits();
     Superposition input{{0, 1}};
     for (const BasisState& suspect : suspects) input[suspect & allowed] = random_phase();
     try_input(normalised(std::move(input)));
@@ -161,10 +165,37 @@ class Trials {
     const Distance distance = distance_on(input);
     for (const auto& [state, amplitude] : input) tried_.insert(state);
     note(input, distance);
+    if (!faint_ && distance.least > kRoundingSlack) faint_ = input;
     // A fault on one term of many shows only faintly, so a faint one is followed up.
     if (is_settled() || (drawn_runs_ == 0 && distance.least * std::sqrt(input.size()) > limit_)) {
       narrow(input, distance);
     }
+  }
+
+  /// A fault on one state of N that is no basis state, as between two layers of H gates, shows on
+  /// other inputs at 1 / sqrt(N) of its size.
+  void follow_faint_difference() {
+    const std::optional<Side> undoing = reversed(sides_.reference);
+    if (!undoing) return;
+    SideRunner backwards(*undoing, options_, random_);
+    Ascent ascent(other_, backwards, free_bits(), *faint_);
+    is_faint_unexplained_ = std::pow(result_.error / limit_, 2) >
+                            std::ldexp(1, -static_cast<int>(sides_.inputs.size()));
+    try {
+      double gained = 1;  // By the weight of a state that is as far off as is allowed.
+      for (int step = 0; step < kMostAscentSteps; ++step) {
+        const double distance = ascent.step(allowance_);
+        if (distance > limit_) {
+          note(ascent.input(), distance_on(ascent.input()));
+          break;
+        }
+        if (step > 0) is_faint_unexplained_ = false;
+        gained *= (1 + std::pow(limit_ / distance, 2)) / 2;
+        if (gained > 16 * static_cast<double>(ascent.breadth())) break;
+      }
+    } catch (const CheckFailure&) {  // NOLINT(bugprone-empty-catch): its ANDs cannot run backwards.
+    }
+    is_faint_unexplained_ = false;
   }
 
   void note(const Superposition& input, const Distance& distance) {
@@ -225,9 +256,11 @@ class Trials {
       // A distance is convex, so that of a mean of runs errs on the high side.
       const Distance mean = meter.of_mean();
       const double noise = std::sqrt(squares) / count + spread;
-      const Distance distance{mean.least - kStandardErrors * noise, mean.most + spread};
+      const Distance distance{mean.least - kStandardErrors * noise - kUnseenRuns / count,
+                              mean.most + spread};
       // Rare outcomes need many runs, so cheap ones go on.
-      const bool is_thorough = runs >= kThoroughRuns || 2 * each * count > 1e9 * seconds_ / 50;
+      const bool is_thorough =
+          runs >= kThoroughRuns || 2 * each * count > 1e9 * options_.seconds / 50;
       if (must_stop && distance.most > limit_ && distance.most - 2 * noise <= limit_) {
         throw TooLarge(
             fmt::format("over {} runs with drawn outcomes, the error is {:.2g}, of which about "
@@ -240,7 +273,7 @@ class Trials {
   }
 
   const Sides& sides_;
-  double seconds_;
+  const EquivalenceOptions& options_;
   double limit_;
   flat::Random random_;
   SideRunner reference_;
@@ -249,13 +282,15 @@ class Trials {
   Allowance allowance_{0};
   std::set<BasisState> tried_;
   std::size_t drawn_runs_ = 0;
-  double doubt_ = 0;  ///< The largest error that was neither ruled out nor shown.
+  double doubt_ = 0;                    ///< The largest error that was neither ruled out nor shown.
+  std::optional<Superposition> faint_;  ///< The first input that showed any difference.
+  bool is_faint_unexplained_ = false;
   std::string obstacle_;
 };
 
 Equivalence compare_sides(const Sides& sides, const EquivalenceOptions& options) {
   Equivalence result{.data_qubits = sides.reference.data.size(), .notes = sides.notes};
-  const ProofAttempt proof = prove_by_path_sum(sides, options.error + kRoundingSlack);
+  const ProofAttempt proof = prove_by_path_sum(sides, options.error + kRoundingSlack, options);
   if (proof.error) {
     result.verdict = Verdict::Proved;
     result.error = *proof.error;

@@ -9,11 +9,18 @@
 #include <set>
 #include <utility>
 
+#include "runtime/progress.h"
+
 namespace qlathe::runtime::equivalence {
 namespace {
 
-/// A step is about one change to a term: this many take a few seconds and 200 MB at worst.
-constexpr double kMaxSteps = 6e6;
+/// A step is about one change to a short term.
+constexpr double kStepsPerSecond = 1e6;
+constexpr std::size_t kShortMonomial = 7;
+constexpr double kStepsPerSymbol = 0.125;
+constexpr double kStepsBetweenReports = 1e4;
+constexpr std::size_t kBytesPerTerm = 150;
+constexpr std::size_t kBytesPerSymbol = 12;
 /// Looking at a term is much cheaper than changing it.
 constexpr double kStepsPerLook = 0.05;
 /// Raising the degree hides a mirror image, so it waits for all modest linear rules.
@@ -37,7 +44,10 @@ bool has_symbol(const Monomial& monomial, Symbol symbol) {
 
 void PathSum::spend(double steps) {
   steps_ += steps;
-  if (steps_ > kMaxSteps) throw NoPathSum();
+  if (steps_ > kStepsPerSecond * seconds_) throw NoPathSum();
+  if (steps_ < reported_ + kStepsBetweenReports) return;
+  Step::advance((steps_ - reported_) / kStepsPerSecond);
+  reported_ = steps_;
 }
 
 Symbol PathSum::add_symbol(Kind kind) {
@@ -57,9 +67,13 @@ void PathSum::touch(const Monomial& monomial) {
 
 void PathSum::add_term(const Monomial& monomial, unsigned eighths) {
   if (eighths % 8 == 0 || monomial.empty()) return;
+  if (monomial.size() > kShortMonomial)
+    spend(kStepsPerSymbol * static_cast<double>(monomial.size()));
   touch(monomial);
   const auto [entry, is_new] = term_ids_.try_emplace(monomial, terms_.size());
   if (is_new) {
+    bytes_ += kBytesPerTerm + kBytesPerSymbol * monomial.size();
+    if (bytes_ > most_bytes_) throw NoPathSum();
     terms_.push_back({monomial});
     for (const Symbol symbol : monomial) symbols_[symbol].terms.push_back(entry->second);
   }

@@ -25,6 +25,9 @@ class PathSum {
     Path,
   };
 
+  /// Its budget. Time is by a fixed model.
+  PathSum(double seconds, std::size_t most_bytes) : seconds_(seconds), most_bytes_(most_bytes) {}
+
   Symbol add_symbol(Kind kind);
   void mark_measured(Symbol input) { symbols_[input].kind = Kind::MeasuredInput; }
   void multiply_by_root_two(int times) { root_twos_ += times; }
@@ -83,6 +86,8 @@ class PathSum {
   /// Rewrites each angle on a short XOR as angles on products, which is a canonical form.
   bool expand_short_turns();
 
+  double seconds_;
+  std::size_t most_bytes_;
   std::vector<SymbolInfo> symbols_;
   std::vector<Term> terms_;
   std::unordered_map<Monomial, std::uint32_t> term_ids_;
@@ -92,6 +97,8 @@ class PathSum {
   long root_twos_ = 0;
   double error_ = 0;
   double steps_ = 0;
+  double reported_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace qlathe::runtime::equivalence

@@ -11,6 +11,7 @@
 #include "runtime/equivalence/path_sum.h"
 #include "runtime/flat/gate_list.h"
 #include "runtime/flat/variables.h"
+#include "runtime/progress.h"
 #include "support/bits.h"
 
 namespace qlathe::runtime::equivalence {
@@ -104,13 +105,15 @@ struct EndingEffect {
 /// Runs a side with each measured bit, and each bit computed from those, as a polynomial.
 class SymbolicRun : ir::Interpreter {
  public:
-  /// If `record` is given, the gates go there, and the side must not measure.
-  SymbolicRun(const Side& side, PathSum& sum, flat::GateList* record)
+  /// If `record` is given, the gates go there, and the side must not measure. With `pretended`,
+  /// each measurement gives that and changes no qubit, and resets are left out.
+  SymbolicRun(const Side& side, PathSum& sum, flat::GateList* record, std::optional<bool> pretended)
       : Interpreter(side.module, side.entry().qubit_count()),
         side_(side),
         sum_(sum),
         wires_(sum, side.wires),
-        record_(record) {}
+        record_(record),
+        pretended_(pretended) {}
 
   SymbolicWires& wires() { return wires_; }
 
@@ -191,6 +194,11 @@ class SymbolicRun : ir::Interpreter {
     using enum ir::OpCode;
     sum_.spend(kStepsPerOperation);
     const ir::Op& op = frame.body->ops[position];
+    if (pretended_ && op.code == While) throw NoPathSum();
+    if (pretended_ && (op.code == Measure || op.code == Reset)) {
+      if (op.code == Measure) frame.variables[ir::index(op.variable())].word = *pretended_ ? 1 : 0;
+      return position + 1;
+    }
     if (op.code == Assign) {
       assign(frame, op);
       return position + 1;
@@ -276,6 +284,7 @@ class SymbolicRun : ir::Interpreter {
   PathSum& sum_;
   SymbolicWires wires_;
   flat::GateList* record_;
+  std::optional<bool> pretended_;
   Polynomial guard_ = kOne;
   std::vector<Bits> frames_;  ///< The variables that are not constants, for each call.
   Bits returned_;             ///< Those of the call that ended last.
@@ -284,11 +293,11 @@ class SymbolicRun : ir::Interpreter {
 
 /// Fills `sum` with the amplitude for each basis state of the data to come back as it went in.
 /// Returns whether the two endings then do the same.
-bool write_round_trip(const Sides& sides, PathSum& sum) {
+bool write_round_trip(const Sides& sides, PathSum& sum, std::optional<bool> pretended) {
   const Side& reference = sides.reference;
   const Side& other = sides.other;
   flat::GateList gates;
-  SymbolicRun undoing(reference, sum, &gates);
+  SymbolicRun undoing(reference, sum, &gates, pretended);
   for (const Wire wire : reference.data) {
     undoing.wires()[wire] = polynomial_of(sum.add_symbol(Kind::Input));
   }
@@ -297,7 +306,7 @@ bool write_round_trip(const Sides& sides, PathSum& sum) {
     undoing.wires().apply(gates, gate, kOne, true);
   }
 
-  SymbolicRun redoing(other, sum, nullptr);
+  SymbolicRun redoing(other, sum, nullptr, pretended);
   for (std::size_t k = 0; k < other.data.size(); ++k) {
     redoing.wires()[other.data[k]] = std::exchange(undoing.wires()[reference.data[k]], {});
   }
@@ -315,23 +324,38 @@ bool write_round_trip(const Sides& sides, PathSum& sum) {
   return redoing.finish() == effect;
 }
 
-}  // namespace
-
-ProofAttempt prove_by_path_sum(const Sides& sides, double error) {
-  PathSum sum;
-  try {
-    if (sides.reference.measurements > 0 || !write_round_trip(sides, sum)) return {};
-    sum.reduce(error);
-    if (sum.is_unit_for_all_inputs() && sum.error() <= error) return {sum.error()};
-  } catch (const NoPathSum&) {
-    return {};
-  }
+/// Throws NoPathSum.
+ProofAttempt reduce_round_trip(const Sides& sides, PathSum sum, double error,
+                               std::optional<bool> pretended) {
+  if (!write_round_trip(sides, sum, pretended)) return {};
+  sum.reduce(error);
+  if (sum.is_unit_for_all_inputs() && sum.error() <= error) return {sum.error()};
   constexpr std::size_t kMaxSuspects = 64;
   ProofAttempt attempt;
   for (const std::vector<Monomial> all = sum.suspects();
        const Monomial& monomial : all | std::views::take(kMaxSuspects)) {
     BasisState& state = attempt.suspects.emplace_back();
     for (const Symbol bit : monomial) mpz_setbit(state.get_mpz_t(), bit);
+  }
+  return attempt;
+}
+
+}  // namespace
+
+ProofAttempt prove_by_path_sum(const Sides& sides, double error,
+                               const EquivalenceOptions& options) {
+  const double seconds = std::max(1.0, 0.3 * options.seconds);
+  const Step step("summing over the paths of", sides.other.module.name, seconds);
+  const PathSum empty(seconds, options.memory_limit);
+  ProofAttempt attempt;
+  try {
+    if (sides.reference.measurements == 0) return reduce_round_trip(sides, empty, error, {});
+    for (const bool outcome : {false, true}) {
+      std::ranges::move(reduce_round_trip(sides, empty, error, outcome).suspects,
+                        std::back_inserter(attempt.suspects));
+    }
+  } catch (const NoPathSum&) {
+    return attempt;
   }
   return attempt;
 }

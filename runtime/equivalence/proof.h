@@ -15,7 +15,8 @@ struct ProofAttempt {
 };
 
 /// Writes the reference's inverse, followed by the other circuit, as a sum over paths, and tries to
-/// reduce it to the identity. That needs a reference that measures only in its ending.
-ProofAttempt prove_by_path_sum(const Sides& sides, double error);
+/// reduce it to the identity. That needs a reference that measures only in its ending;
+/// with any other there are only suspects.
+ProofAttempt prove_by_path_sum(const Sides& sides, double error, const EquivalenceOptions& options);
 
 }  // namespace qlathe::runtime::equivalence

@@ -23,8 +23,11 @@ constexpr std::size_t kWideTableau = 4096;
 /// For each wire: room for about a thousand basis states.
 constexpr std::size_t kSparseTrialBytes = 256;
 
-Terms input_terms(const ir::Function& entry, std::size_t wires, const Superposition& input) {
-  const ir::Qubits operands = entry.qubits(ir::Role::Operand);
+Terms input_terms(const ir::Function& entry, std::size_t wires, std::size_t label_wires,
+                  const Superposition& input) {
+  ir::Qubits operands = entry.qubits(ir::Role::Operand);
+  for (std::size_t wire = wires - label_wires; wire < wires; ++wire)
+    operands.push_back(ir::Qubit(wire));
   const auto is_held = [](const auto& term) { return term.second != 0.0; };
   Terms terms{{wires, static_cast<std::size_t>(std::ranges::count_if(input, is_held))}};
   if (terms.states.size() == 0) throw InputError("the input state is 0", "give it an amplitude");
@@ -68,8 +71,8 @@ template <class Job>
 auto with_walker(const ir::Module& source, const Superposition& input, std::uint64_t seed,
                  const FlatOptions& options, Wanted wanted, const Job& job) {
   if (!source.entry) throw InputError("this module has no entry function", "mark one as the entry");
-  const std::size_t wires =
-      std::max<std::size_t>(1, ir::total_qubits(source)[ir::index(*source.entry)]);
+  const std::size_t wires = std::max<std::size_t>(
+      1, ir::total_qubits(source)[ir::index(*source.entry)] + options.label_wires);
   const auto attempt = [&](Simulator simulator, std::size_t memory_limit, bool trusts_promises) {
     ir::Module module = source;
     if (trusts_promises && simulator != Simulator::Stabilizer) collapse_erasures(module, true);
@@ -79,7 +82,7 @@ auto with_walker(const ir::Module& source, const Superposition& input, std::uint
                             options.precision};
     const auto start = [&] {
       if (simulator == Simulator::Stabilizer) return make_stabilizer_engine(setup);
-      Terms terms = input_terms(module[*module.entry], wires, input);
+      Terms terms = input_terms(module[*module.entry], wires, options.label_wires, input);
       return simulator == Simulator::Dense ? make_dense_engine(setup, terms)
                                            : make_sparse_engine(setup, std::move(terms));
     };

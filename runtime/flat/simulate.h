@@ -33,6 +33,9 @@ struct FlatOptions {
   std::function<void(double)> progress;
   /// Whether each outcome keeps its results beside its text. They take 16 times the memory.
   bool keeps_results = true;
+  /// Wires past the circuit's own, which no gate touches. They take the bits of an input that lie
+  /// past its operands, so that several inputs run at once and stay apart.
+  std::size_t label_wires = 0;
 };
 
 struct ShotCounts {

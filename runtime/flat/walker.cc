@@ -271,6 +271,8 @@ bool Walker::split(Wire wire) {
 }
 
 bool Walker::fork(Wire wire) {
+  // Always taking the likelier outcome might never leave a loop.
+  if (chance_ < kNegligibleFork) return engine_->measure(wire, draw_uniform(random_));
   const double probability = engine_->probability(wire);
   const bool outcome = probability > 0.5;
   const double lesser = chance_ * std::min(probability, 1 - probability);

@@ -51,6 +51,27 @@ std::vector<std::size_t> last_reads(const ir::Function& function) {
   return by_position;
 }
 
+/// QIR reads each outcome into a value of its own. This measures into that value at once.
+void skip_copies_of_outcomes(ir::Function& function) {
+  const ir::Body& body = *function.body();
+  if (std::ranges::count(body.ops, OpCode::Assign, &ir::Op::code) == 0) return;
+  const std::vector<std::size_t> last_read = last_reads(function);
+  auto result = std::make_shared<ir::Body>(body);
+  result->ops.clear();
+  for (std::size_t i = 0; i < body.ops.size(); ++i) {
+    ir::Op& op = result->ops.emplace_back(body.ops[i]);
+    if (last_read[i] != i + 1 || i + 1 == body.ops.size()) continue;
+    const ir::Op& copy = body.ops[i + 1];
+    if (copy.code == OpCode::Assign &&
+        body.expression(copy.expression()).kind == ir::ExprKind::Variable &&
+        function.variables[index(copy.variable())].type == ir::Type::Bit) {
+      op.fields[1] = index(copy.variable());
+      ++i;
+    }
+  }
+  function.definition = std::move(result);
+}
+
 bool is_plain_gate(const ir::Op& op) {
   return op.code <= OpCode::GlobalPhase && ir::info(op.code).qubits < 3;
 }
@@ -234,6 +255,7 @@ bool is_word(const ir::Function& function) {
 }  // namespace
 
 Replaced replace_rotations(ir::Function& function, std::vector<bool> is_zero, double tolerance) {
+  skip_copies_of_outcomes(function);
   const ir::Body& body = *function.body();
   const bool is_one_word = is_word(function);
   if (!is_one_word && std::ranges::count(body.ops, OpCode::Measure, &ir::Op::code) == 0) return {};

@@ -8,9 +8,9 @@
 
 #include "ir/encoding.h"
 #include "numerics/linear_algebra.h"
-#include "runtime/flat/simulate.h"
 #include "runtime/reference/reference.h"
 #include "runtime/reference/sparse_reference.h"
+#include "runtime/verify/flat_columns.h"
 
 namespace qlathe::runtime {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr unsigned kColumnBits = 12;
 /// Columns are drawn until they have this many entries between them.
 constexpr std::size_t kSampledEntries = std::size_t{1} << 18;
-constexpr std::size_t kFlatColumns = 64;
+constexpr std::size_t kMostFlatRuns = 64;
 /// As a share of alpha: differences that together are below this are the simulator's rounding.
 constexpr double kNegligibleColumn = 1e-13;
 
@@ -43,6 +43,12 @@ std::vector<std::uint64_t> columns_to_try(const ir::Encoding& encoding) {
   return inputs;
 }
 
+double length_of(const SparseVector& column) {
+  std::vector<ir::Complex> entries;
+  for (const auto& [row, value] : column) entries.push_back(value);
+  return numerics::euclidean_norm(entries);
+}
+
 /// The operator norm of the columns that are given to it, or of as many as can be held.
 class ColumnNorm {
  public:
@@ -52,9 +58,7 @@ class ColumnNorm {
   std::uint64_t longest_input() const { return longest_input_; }
 
   void add(std::uint64_t input, const SparseVector& column) {
-    std::vector<ir::Complex> entries;
-    for (const auto& [row, value] : column) entries.push_back(value);
-    const double length = numerics::euclidean_norm(entries);
+    const double length = length_of(column);
     if (length > longest_ || std::isnan(length)) {
       longest_ = length;
       longest_input_ = input;
@@ -84,26 +88,24 @@ class ColumnNorm {
   std::vector<std::vector<std::pair<std::size_t, ir::Complex>>> columns_;
 };
 
-struct Distance {
-  double value = 0;
-  bool sampled = false;
-  std::uint64_t worst_input = 0;
-};
-
-Distance distance_from_reference(const ir::EncodingRef& encoding, double alpha,
-                                 const bottom_up::ColumnSource& block, std::size_t most_samples) {
+/// Of a matrix too large to hold, columns are drawn only while `may_go_on`.
+BlockDifference distance_from_reference(const ir::EncodingRef& encoding, double alpha,
+                                        const bottom_up::ColumnSource& block,
+                                        const std::function<bool()>& may_go_on) {
   const bool whole = fits_whole(*encoding);
   const std::vector<std::uint64_t> inputs = columns_to_try(*encoding);
   SparseReference reference;
   ColumnNorm difference(kNegligibleColumn * alpha, whole ? SIZE_MAX : kSampledEntries);
   std::size_t done = 0;
+  double longest = 0;
   for (std::size_t entries = 0;
-       done < inputs.size() && (whole || (entries < kSampledEntries && done < most_samples));) {
+       done < inputs.size() && (whole || (entries < kSampledEntries && may_go_on()));) {
     const std::size_t count = whole ? inputs.size() : std::min(done + 2, inputs.size() - done);
     const auto batch = std::span(inputs).subspan(done, count);
     std::vector<SparseVector> wanted(count);
     for (std::size_t i = 0; i < count; ++i) {
       if (batch[i] < encoding->cols) wanted[i] = reference.apply(encoding, {{batch[i], 1}});
+      longest = std::max(longest, length_of(wanted[i]));
     }
     for (std::size_t i = 0; const BlockColumn& column : block(batch)) {
       for (const auto& [row, value] : column) {
@@ -115,8 +117,8 @@ Distance distance_from_reference(const ir::EncodingRef& encoding, double alpha,
     }
     done += count;
   }
-  return {difference.norm(), done < power_of_two(encoding->input_qubits()),
-          difference.longest_input()};
+  return {difference.norm(), difference.longest_input(),
+          done < power_of_two(encoding->input_qubits()), longest};
 }
 
 }  // namespace
@@ -126,9 +128,10 @@ BlockDifference block_difference(BottomUp& simulation, const ir::EncodingRef& en
   const auto block = [&](std::span<const std::uint64_t> inputs) {
     return simulation.block(inputs, encoding->output_qubits(), function);
   };
-  const Distance distance = distance_from_reference(encoding, alpha, block, SIZE_MAX);
-  if (distance.sampled) simulation.note_sampled(function);
-  return {distance.value + alpha * simulation.catalyst_error(), distance.worst_input};
+  BlockDifference found = distance_from_reference(encoding, alpha, block, [] { return true; });
+  if (found.sampled) simulation.note_sampled(function);
+  found.error += alpha * simulation.catalyst_error();
+  return found;
 }
 
 double block_error(BottomUp& simulation, const ir::EncodingRef& encoding, double alpha,
@@ -136,20 +139,11 @@ double block_error(BottomUp& simulation, const ir::EncodingRef& encoding, double
   return block_difference(simulation, encoding, alpha, function).error;
 }
 
-double flat_block_error(const ir::Module& module, const ir::EncodingRef& encoding, double alpha,
-                        std::uint64_t seed) {
-  const auto block = [&](std::span<const std::uint64_t> inputs) {
-    std::vector<BlockColumn> columns;
-    for (const std::uint64_t input : inputs) {
-      BlockColumn& column = columns.emplace_back();
-      for (const auto& [state, amplitude] : final_state(module, {{input, 1}}, seed).amplitudes) {
-        if (state >= power_of_two(encoding->output_qubits())) break;
-        column.push_back({state.get_ui(), amplitude});
-      }
-    }
-    return columns;
-  };
-  return distance_from_reference(encoding, alpha, block, kFlatColumns).value;
+BlockDifference flat_block_difference(const ir::Module& module, const ir::EncodingRef& encoding,
+                                      double alpha, std::uint64_t seed, std::size_t memory_limit) {
+  FlatColumns columns(module, encoding->output_qubits(), seed, memory_limit);
+  return distance_from_reference(encoding, alpha, std::ref(columns),
+                                 [&] { return columns.runs() < kMostFlatRuns; });
 }
 
 }  // namespace qlathe::runtime

@@ -5,6 +5,7 @@
 
 #include "ir/module.h"
 #include "runtime/bottom_up/simulation.h"
+#include "runtime/flat/simulate.h"
 
 namespace qlathe::runtime {
 
@@ -23,13 +24,16 @@ inline bool is_within_budget(double error, double budget, double alpha) {
 struct BlockDifference {
   double error = 0;
   std::uint64_t worst_input = 0;  ///< The basis state whose column is furthest off.
+  bool sampled = false;           ///< Not every column was tried.
+  double longest_column = 0;      ///< Of the matrix, among those tried.
 };
 BlockDifference block_difference(BottomUp& simulation, const ir::EncodingRef& encoding,
                                  double alpha,
                                  std::optional<ir::FunctionId> function = std::nullopt);
 
 /// The same for the entry, applying every gate in turn, on the run that the seed draws.
-double flat_block_error(const ir::Module& module, const ir::EncodingRef& encoding, double alpha,
-                        std::uint64_t seed);
+BlockDifference flat_block_difference(const ir::Module& module, const ir::EncodingRef& encoding,
+                                      double alpha, std::uint64_t seed,
+                                      std::size_t memory_limit = default_memory_limit());
 
 }  // namespace qlathe::runtime

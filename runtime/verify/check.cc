@@ -23,6 +23,8 @@ constexpr std::uint64_t kShots = 200;
 /// allowed.
 constexpr std::uint64_t kMostShots = 3200;
 constexpr std::uint64_t kFlatRuns = 8;
+/// As a multiple of the matrix's longest column.
+constexpr double kMostAlphaBelieved = 1e6;
 constexpr std::uint64_t kMostRuns = 200'000;
 /// A sound circuit fails each of the five looks at its shots at most this often.
 constexpr double kFalseAlarm = 2e-7;
@@ -60,15 +62,21 @@ double largest_error(const ir::Estimate& goal, std::vector<ir::Complex> wanted,
   return largest;
 }
 
-/// Whether it is a file with no functions to simulate it by.
-bool is_flat(const ir::Module& circuit) {
-  const ir::Body* body = circuit[*circuit.entry].body();
-  return !circuit.plan && body &&
-         std::ranges::count(body->ops, ir::OpCode::Call, &ir::Op::code) == 0;
+/// OpenQASM without annotations has no roles, so all of its qubits seem to be operands. The true
+/// ones come first, in a register named `sys`.
+bool has_plain_ancillas(const ir::Function& entry) {
+  return !entry.registers.empty() && entry.registers.front().name == "sys" &&
+         entry.qubits(ir::Role::Operand).size() > entry.registers.front().size;
 }
 
-/// Flat OpenQASM has no roles, so all of its qubits seem to be operands. The true ones come first,
-/// in a register named `sys`, unless the matrix has only one entry.
+/// Whether it is a file with no functions, or no roles, to simulate it by.
+bool is_flat(const ir::Module& circuit) {
+  const ir::Function& entry = circuit[*circuit.entry];
+  return !circuit.plan && entry.body() &&
+         (has_plain_ancillas(entry) ||
+          std::ranges::count(entry.body()->ops, ir::OpCode::Call, &ir::Op::code) == 0);
+}
+
 std::size_t operand_qubits(const ir::Module& circuit, const ir::Encoding& matrix) {
   const ir::Function& entry = circuit[*circuit.entry];
   if (is_flat(circuit) && !entry.registers.empty()) {
@@ -80,7 +88,8 @@ std::size_t operand_qubits(const ir::Module& circuit, const ir::Encoding& matrix
 
 class GoalChecker {
  public:
-  GoalChecker(const ir::Module& circuit, std::uint64_t seed) : circuit_(circuit), seed_(seed) {}
+  GoalChecker(const ir::Module& circuit, std::uint64_t seed, std::size_t memory_limit)
+      : circuit_(circuit), seed_(seed), memory_limit_(memory_limit) {}
 
   Finding check(const ir::Goal& goal) {
     const auto* readout = std::get_if<ir::Estimate>(&goal);
@@ -91,7 +100,9 @@ class GoalChecker {
 
  private:
   /// Made when first needed: it would refuse the measurements of a flat file.
-  BottomUp& simulation() { return simulation_ ? *simulation_ : simulation_.emplace(circuit_); }
+  BottomUp& simulation() {
+    return simulation_ ? *simulation_ : simulation_.emplace(circuit_, nullptr, memory_limit_);
+  }
 
   Finding check(const ir::Export& goal) {
     const std::map<std::string, double> figures = ir::figures_of(circuit_);
@@ -100,32 +111,38 @@ class GoalChecker {
     if (operands != goal.operand->system_qubits()) {
       throw CheckFailure(fmt::format("the circuit has {} operand qubits, and the matrix needs {}",
                                      operands, goal.operand->system_qubits()),
-                         "compare it with the output that it was compiled from");
+                         "compare it with the output that it was compiled from; a file with "
+                         "ancillas must declare its operand first, and name it sys");
     }
     if (is_flat(circuit_)) return check_flat(goal, alpha);
-    const auto [error, worst_input] = block_difference(simulation(), goal.operand, alpha);
-    const Finding finding{error, goal.error};
-    if (!is_within_budget(error, goal.error, alpha)) {
-      fail(fmt::format("the block is off by {:.3g}, most on the input {}, and the budget is {:.3g}",
-                       error, worst_input, goal.error));
-    }
-    return finding;
+    const BlockDifference found = block_difference(simulation(), goal.operand, alpha);
+    require_within(found, goal.error, alpha);
+    return {found.error, goal.error};
   }
 
   /// Gate by gate, on a few runs if it measures.
   Finding check_flat(const ir::Export& goal, double alpha) {
-    const bool measures = ir::count_gates(circuit_).gates.measurements > 0;
+    const ir::GateCounts gates = ir::count_gates(circuit_).gates;
+    const bool measures = gates.measurements + gates.resets > 0;
     Finding finding{0, goal.error};
     for (std::uint64_t run = 0; run < (measures ? kFlatRuns : 1); ++run) {
-      const double error = flat_block_error(circuit_, goal.operand, alpha, seed_ * kFlatRuns + run);
-      if (!is_within_budget(error, goal.error, alpha)) {
-        fail(
-            fmt::format("the block is off by {:.3g}, and the budget is {:.3g}", error, goal.error));
-      }
-      finding.measured = std::max(finding.measured, error);
+      const BlockDifference found = flat_block_difference(circuit_, goal.operand, alpha,
+                                                          seed_ * kFlatRuns + run, memory_limit_);
+      require_within(found, goal.error, alpha);
+      finding.measured = std::max(finding.measured, found.error);
+      if (measures || found.sampled) finding.sampled_functions = {circuit_[*circuit_.entry].name};
     }
-    if (measures) finding.sampled_functions = {circuit_[*circuit_.entry].name};
     return finding;
+  }
+
+  void require_within(const BlockDifference& found, double budget, double alpha) {
+    // A file states its own alpha, and a vast one would pass any error off as rounding.
+    const double believed = circuit_.plan || found.longest_column == 0
+                                ? alpha
+                                : std::min(alpha, kMostAlphaBelieved * found.longest_column);
+    if (is_within_budget(found.error, budget, believed)) return;
+    fail(fmt::format("the block is off by {:.3g}, most on the input {}, and the budget is {:.3g}",
+                     found.error, found.worst_input, budget));
   }
 
   Finding check(const ir::Estimate& goal) {
@@ -178,13 +195,13 @@ class GoalChecker {
     for (const ir::FunctionId id : ir::callees_first(circuit_)) {
       const std::string& name = circuit_[id].name;
       if (name != choice.name && name != choice.name + "_ctrl") continue;
-      const auto [error, worst_input] = block_difference(simulation(), encoding, choice.alpha, id);
-      if (is_within_budget(error, choice.error, choice.alpha)) continue;
+      const BlockDifference found = block_difference(simulation(), encoding, choice.alpha, id);
+      if (is_within_budget(found.error, choice.error, choice.alpha)) continue;
       for (const ir::EncodingRef& operand : ir::operands(*encoding)) check_below(operand);
       throw CheckFailure(fmt::format(
           "the block of the function '{}' is off by {:.3g}, most on the input {}, and its "
           "share of the budget is {:.3g}",
-          name, error, worst_input, choice.error));
+          name, found.error, found.worst_input, choice.error));
     }
   }
 
@@ -200,16 +217,18 @@ class GoalChecker {
   const ir::Module& circuit_;
   std::optional<BottomUp> simulation_;
   std::uint64_t seed_;
+  std::size_t memory_limit_;
 };
 
 }  // namespace
 
-Finding check_against_goal(const ir::Module& circuit, const ir::Goal& goal, std::uint64_t seed) {
+Finding check_against_goal(const ir::Module& circuit, const ir::Goal& goal, std::uint64_t seed,
+                           std::size_t memory_limit) {
   if (const auto* draws = std::get_if<ir::Sample>(&goal)) {
-    return GoalChecker(before_final_measurements(circuit), seed)
+    return GoalChecker(before_final_measurements(circuit), seed, memory_limit)
         .check(ir::Goal(ir::Export{draws->operand, draws->error}));
   }
-  return GoalChecker(circuit, seed).check(goal);
+  return GoalChecker(circuit, seed, memory_limit).check(goal);
 }
 
 }  // namespace qlathe::runtime

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "runtime/bottom_up/simulation.h"
 
 namespace qlathe::runtime {
 
@@ -21,6 +22,7 @@ struct Finding {
 /// Checks that a circuit, at any level of lowering, meets a goal. It need not have been compiled
 /// from it. Throws CheckFailure if it does not, naming the first function at fault if the circuit
 /// has a plan; throws TooLarge if that cannot be decided.
-Finding check_against_goal(const ir::Module& circuit, const ir::Goal& goal, std::uint64_t seed);
+Finding check_against_goal(const ir::Module& circuit, const ir::Goal& goal, std::uint64_t seed,
+                           std::size_t memory_limit = kBottomUpMemory);
 
 }  // namespace qlathe::runtime

@@ -11,7 +11,7 @@ namespace {
 using Writer = std::function<void(ir::Builder&)>;
 
 bool is_proved_by_paths(const ir::Module& first, const ir::Module& second) {
-  return equivalence::prove_by_path_sum(equivalence::match_sides(first, second, {}), 1e-9)
+  return equivalence::prove_by_path_sum(equivalence::match_sides(first, second, {}), 1e-9, {})
       .error.has_value();
 }
 

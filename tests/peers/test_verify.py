@@ -1,0 +1,131 @@
+"""Faults that are easy to miss, and sound circuits that are easy to refuse, by known distances."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from qiskit import QuantumCircuit, qasm2
+from qiskit.circuit.random import random_circuit
+from qiskit.quantum_info import Statevector
+
+HEADER = 'OPENQASM 3; include "stdgates.inc";\n'
+
+
+@pytest.fixture
+def qasm(tmp_path):
+    def write(name, text):
+        path = tmp_path / f"{name}.qasm"
+        path.write_text(HEADER + text)
+        return path
+
+    return write
+
+
+def compared(qlathe, *words):
+    return json.loads(qlathe.attempt("verify", *words, "--json").stdout)
+
+
+def on_all(qubits):
+    return ", ".join(f"q[{i}]" for i in range(qubits))
+
+
+@pytest.mark.parametrize(
+    ("gates", "passes"),
+    [
+        ("cx sys, anc; x sys; x anc; cx sys, anc;", True),
+        ("gate flip a, b { cx a, b; x a; x b; cx a, b; } flip sys, anc;", True),
+        ("cx sys, anc; reset anc; x sys;", False),
+        ("bit c; x sys; c = measure sys[0];", False),
+    ],
+)
+def test_an_export_must_keep_superposition(qlathe, program, qasm, gates, passes):
+    other = qasm("other", "qubit[1] sys; qubit[1] anc;" + gates)
+    result = qlathe.attempt("verify", program("output c = circuit(x, 1e-3)"), other)
+    assert result.returncode == (0 if passes else 1)
+    assert passes or "most on the input" in result.stderr
+
+
+def test_one_wrong_word_of_a_wide_flat_lookup_is_found(qlathe, program, tmp_path):
+    table, text = np.arange(512) * 7 % 16, "output c = circuit(lookup(table, 4), 1e-3)"
+    flat = tmp_path / "flat.qasm"
+    qlathe("compile", program(text, table=table), "--flat", "--unitary", "-o", flat)
+    assert "tested on random inputs" in qlathe("verify", program(text, table=table), flat)
+    table[300] ^= 1
+    assert "FAILED" in qlathe.attempt("verify", program(text, table=table), flat).stdout
+
+
+def test_a_vast_alpha_excuses_nothing(qlathe, program, tmp_path):
+    other = tmp_path / "zero.qasm"
+    gates = "qubit[1] sys; qubit[1] signal; x signal;"
+    other.write_text(f"// Written by qlathe 0.1.0\n{HEADER}// alpha: 1e20\n{gates}")
+    result = qlathe.attempt("verify", program("output c = circuit(x, 1e-3)"), other)
+    assert "off by 1" in result.stdout
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_phase_on_one_entangled_state_is_found(qlathe, tmp_path, seed):
+    """V P V^-1 is sin(angle / 2) from the identity, if P turns one state by the angle."""
+    qubits, angle = 12, 0.006
+    turn = QuantumCircuit(qubits)
+    turn.h(range(qubits))
+    turn.compose(random_circuit(qubits, 2, max_operands=2, seed=seed), inplace=True)
+    phase = QuantumCircuit(qubits)
+    phase.mcp(angle, list(range(1, qubits)), 0)
+    faulty = turn.compose(phase).compose(turn.inverse()).decompose(reps=3)
+    qasm2.dump(QuantumCircuit(qubits), tmp_path / "a.qasm")
+    qasm2.dump(faulty, tmp_path / "b.qasm")
+    found = compared(qlathe, tmp_path / "a.qasm", tmp_path / "b.qasm")
+    assert found["verdict"] == "different"
+    shown = np.zeros(2**qubits, complex)
+    for term in found["failing_input"]:
+        shown[int(term["bits"], 2)] = complex(term["re"], term["im"])
+    overlap = np.vdot(shown, Statevector(shown).evolve(faulty).data)
+    assert 1e-3 < math.sqrt(1 - abs(overlap) ** 2) <= math.sin(angle / 2) + 1e-9
+    assert compared(qlathe, tmp_path / "a.qasm", tmp_path / "b.qasm", "--error=0.004")["passed"]
+
+
+def test_a_rare_input_is_found_before_feedback(qlathe, qasm):
+    start, feedback = "qubit[24] q; bit c;", "c = measure q[0]; if (c) x q[0];"
+    fault = f"negctrl(11) @ ctrl(12) @ x {on_all(24)};"
+    files = qasm("a", start + feedback), qasm("b", start + fault + feedback)
+    assert compared(qlathe, *files)["verdict"] == "different"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_outcome_that_cancels_a_bias_is_waited_for(qlathe, qasm, seed):
+    mean = (np.exp(1.2j) + 511 * np.exp(-0.0027j)) / 512
+    assert abs(1 - mean) / 2 < 1e-3
+    mixed = """qubit q; qubit[9] a; bit[9] c; h a; c = measure a; reset a;
+        if (c == 0) { rz(1.2) q; } else { rz(-0.0027) q; }"""
+    found = compared(qlathe, qasm("a", "qubit q;"), qasm("b", mixed), "--seed", seed)
+    assert found["verdict"] != "different"
+
+
+def test_rotations_in_flat_qir_are_multiplied_out(qlathe, qasm, tmp_path):
+    source = qasm("a", "qubit[2] q; crx(-2.7) q[0], q[1]; h q[1]; p(0.5) q[1]; ry(3.14158) q[0];")
+    qlathe("compile", source, "--flat", "-o", tmp_path / "b.ll")
+    assert compared(qlathe, source, tmp_path / "b.ll")["verdict"] == "proved"
+
+
+@pytest.mark.parametrize("condition", ["c", "!c"])
+def test_a_loop_that_waits_for_a_coin_ends(qlathe, qasm, condition):
+    toss = "reset a; h a; c = measure a;"
+    loop = f"qubit q; qubit a; bit c; {toss} while ({condition}) {{ {toss} }}"
+    assert compared(qlathe, qasm("a", "qubit q;"), qasm("b", loop))["verdict"] == "proved"
+
+
+def test_the_passes_on_a_repeat_until_success_loop_are_checked(qlathe, qasm):
+    loop = """qubit q; qubit[2] a; bit[2] f = "11";
+        while (f != 0) {
+          reset a; h a; ccx a[0], a[1], q; s q; ccx a[0], a[1], q; z q; h a; f = measure a;
+        }"""
+    assert "passed" in qlathe("verify", qasm("loop", loop))
+
+
+@pytest.mark.parametrize("command", ["run", "verify"])
+def test_the_memory_limit_holds_for_programs(qlathe, program, command):
+    path = program("output c = circuit(encode(random([32, 32], 1)), 0.01)")
+    result = qlathe.attempt(command, path, "--max-memory", "16KiB")
+    assert "; the limit is" in result.stdout + result.stderr
+    assert "the limit is" not in qlathe(command, path, "--max-memory", "1GiB")
