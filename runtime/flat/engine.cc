@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "support/byte_sizes.h"
 #include "support/error.h"
 
 namespace qlathe::runtime::flat {
@@ -15,16 +15,6 @@ namespace {
 std::size_t bytes_per_term(std::size_t wires) { return sizeof(Complex) + 8 * (wires / 64 + 2); }
 
 }  // namespace
-
-std::string in_binary_units(double bytes) {
-  constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  if (!std::isfinite(bytes)) return "1e308 bytes";
-  for (double amount = bytes; const char* unit : kUnits) {
-    if (amount < 1024) return fmt::format("{:.4g} {}", amount, unit);
-    amount /= 1024;
-  }
-  return fmt::format("{:.2g} bytes", bytes);
-}
 
 void EngineSetup::require_room(double bytes, const std::string& what) const {
   if (bytes <= static_cast<double>(memory_limit)) return;

@@ -107,9 +107,6 @@ std::unique_ptr<Engine> make_dense_engine(const EngineSetup& setup, const Terms&
 /// Starts from all zeros, and takes only Clifford gates.
 std::unique_ptr<Engine> make_stabilizer_engine(const EngineSetup& setup);
 
-/// Such as "1.5 GiB".
-std::string in_binary_units(double bytes);
-
 /// `count` draws from [0, 1), in rising order.
 std::vector<double> sorted_draws(std::size_t count, Random& random);
 

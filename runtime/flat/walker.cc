@@ -9,6 +9,7 @@
 
 #include "runtime/flat/stretch.h"
 #include "runtime/sparse/words.h"
+#include "support/byte_sizes.h"
 #include "support/error.h"
 
 namespace qlathe::runtime::flat {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/sparse/chunks.h"
+#include "support/byte_sizes.h"
 #include "support/error.h"
 
 namespace qlathe::runtime::sparse {
@@ -67,12 +68,10 @@ void Planes::check_budget(std::size_t lanes, std::size_t planes, std::size_t ext
   const std::size_t bytes =
       lanes * budget_.bytes_per_lane + planes * words_for(lanes) * sizeof(Word) + extra_bytes;
   if (bytes > budget_.limit) {
-    constexpr double kMebibyte = 1 << 20;
-    throw TooLarge(
-        fmt::format("simulating {} basis states needs {:.6g} MiB; the limit is {:.6g} MiB", lanes,
-                    static_cast<double>(bytes) / kMebibyte,
-                    static_cast<double>(budget_.limit) / kMebibyte),
-        "raise the memory limit, or simulate a smaller case");
+    throw TooLarge(fmt::format("simulating {} basis states needs {} of memory; the limit is {}",
+                               lanes, in_binary_units(static_cast<double>(bytes)),
+                               in_binary_units(static_cast<double>(budget_.limit))),
+                   "raise the memory limit, or simulate a smaller case");
   }
 }
 
