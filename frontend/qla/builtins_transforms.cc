@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "frontend/qla/builtins.h"
@@ -72,13 +71,23 @@ Value apply(Call& call) {
                                  tabulated(call, intervals), spectrum.promises()});
 }
 
-bool looks_even(const Call& call, ir::Interval range) {
+/// A filter may be 0 nearly everywhere, so it is sampled as closely as it is tabulated.
+bool looks_even(const Call& call, ir::Interval range, std::vector<double> points) {
+  for (std::size_t i = 0; i < numerics::kSurveyPoints; ++i) {
+    points.push_back(
+        std::lerp(range.high, range.low, static_cast<double>(i) / numerics::kSurveyPoints));
+  }
+  double largest = 0;
+  double asymmetry = 0;
   try {
-    return std::ranges::all_of(std::array{0.137, 0.5, 0.719, 1.0}, [&](double share) {
-      const double x = std::lerp(range.low, range.high, share);
+    for (const double x : points) {
       const Complex y = value_at(call, x);
-      return std::abs(value_at(call, -x) - y) <= 1e-12 * std::abs(y);
-    });
+      const double change = std::abs(value_at(call, -x) - y);
+      if (!std::isfinite(change)) return false;
+      largest = std::max(largest, std::abs(y));
+      asymmetry = std::max(asymmetry, change);
+    }
+    return asymmetry <= 1e-12 * largest;
   } catch (const InputError&) {
     return false;  // It has no value at negative numbers.
   }
@@ -89,9 +98,9 @@ Value apply_singular(Call& call) {
   Spectrum spectrum = Spectrum::of_singular_values(call, 1);
   ir::Interval range = spectrum.range(2);
   range.low = std::max(range.low, 0.0);
-  const std::string parity = call.given(4)             ? call.text(4)
-                             : looks_even(call, range) ? "even"
-                                                       : "odd";
+  const std::string parity = call.given(4)                                ? call.text(4)
+                             : looks_even(call, range, spectrum.values()) ? "even"
+                                                                          : "odd";
   call.require(parity == "even" || parity == "odd", 4, R"("even" or "odd")",
                "leave it out to take that of f");
   std::vector<ir::Interval> intervals{range};

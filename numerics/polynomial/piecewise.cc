@@ -13,8 +13,6 @@ namespace qlathe::numerics {
 namespace {
 
 constexpr std::size_t kTermsPerPiece = 64;
-/// Samples of the whole interval that each piece must agree with, so that no narrow bump is missed.
-constexpr std::size_t kSurveyPoints = 4096;
 constexpr std::size_t kMaxPieces = 1000;
 constexpr unsigned kMaxHalvings = 200;
 /// What is accepted of a piece that is too short to halve.
@@ -32,7 +30,16 @@ class Tabulator {
       survey_.emplace_back(x, f(x));
       size_ = std::max(size_, std::abs(survey_.back().second));
     }
-    cover(whole, 0);
+    // Cancellation inside f, as in 1 - cos(x), leaves noise that no piece can follow.
+    for (const double tolerance : {kTabulationError, 1e-11, 1e-9, kKinkError}) {
+      tolerance_ = tolerance;
+      pieces.clear();
+      if (cover(whole, 0)) return;
+    }
+    throw InputError(
+        fmt::format("this function jumps, or varies too fast for a polynomial, near {:.6g}",
+                    obstacle_),
+        "smooth it, or use project(...) for a step");
   }
 
   std::vector<Piece> pieces;
@@ -52,10 +59,10 @@ class Tabulator {
     return worst;
   }
 
-  void cover(Interval on, unsigned halvings) {
+  bool cover(Interval on, unsigned halvings) {
     Piece piece = interpolate(f_, on, kTermsPerPiece);
     std::vector<Complex>& terms = piece.chebyshev;
-    while (terms.size() > 1 && std::abs(terms.back()) <= kTabulationError * size_ / 64) {
+    while (terms.size() > 1 && std::abs(terms.back()) <= tolerance_ * size_ / 64) {
       terms.pop_back();
     }
     // Rounding x moves f by its slope, and no piece can do better than that.
@@ -64,22 +71,20 @@ class Tabulator {
     const double slope = on.low < on.high ? slope_of(terms).within(0) * 2 / (on.high - on.low) : 0;
     const bool last = halvings == kMaxHalvings || middle <= on.low || middle >= on.high;
     const double noise = std::min(kKinkError, last ? 1 : 8 * spacing * slope / size_);
-    if (misfit(piece) <= std::max(kTabulationError, noise) * size_) {
-      return pieces.push_back(std::move(piece));
+    if (misfit(piece) <= std::max(tolerance_, noise) * size_) {
+      pieces.push_back(std::move(piece));
+      return true;
     }
-    if (last || pieces.size() >= kMaxPieces) {
-      throw InputError(
-          fmt::format("this function jumps, or varies too fast for a polynomial, near {:.6g}",
-                      middle),
-          "smooth it, or use project(...) for a step");
-    }
-    cover({on.low, middle}, halvings + 1);
-    cover({middle, on.high}, halvings + 1);
+    obstacle_ = middle;
+    return !last && pieces.size() < kMaxPieces && cover({on.low, middle}, halvings + 1) &&
+           cover({middle, on.high}, halvings + 1);
   }
 
   const ScalarFunction& f_;
   std::vector<std::pair<double, Complex>> survey_;
   double size_ = 1e-300;
+  double tolerance_ = 0;
+  double obstacle_ = 0;
 };
 
 }  // namespace

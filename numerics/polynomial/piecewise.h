@@ -29,9 +29,11 @@ using ScalarFunction = std::function<Complex(double)>;
 Piece interpolate(const ScalarFunction& f, Interval on, std::size_t terms);
 
 constexpr double kTabulationError = 1e-13;
+/// Samples of the whole interval that each piece must agree with, so that no narrow bump is missed.
+constexpr std::size_t kSurveyPoints = 4096;
 
-/// Ascending pieces that agree with f to kTabulationError of its largest value. They shrink towards
-/// a kink. Throws InputError at a jump or a pole.
+/// Ascending pieces that agree with f to kTabulationError of its largest value, or to its own
+/// rounding if that is coarser. They shrink towards a kink. Throws InputError at a jump or a pole.
 std::vector<Piece> tabulate(const ScalarFunction& f, Interval on);
 
 }  // namespace qlathe::numerics

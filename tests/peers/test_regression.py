@@ -69,3 +69,35 @@ def test_raw_diabetes_data(qlathe, program):
 )
 def test_bad_input(qlathe, program, call, cause):
     assert_refused(qlathe, program(f"import regression\noutput y = {call}"), cause)
+
+
+def dependent(kind):
+    """Independent columns, and data with the same span that adds a dependent or constant one."""
+    rng = np.random.default_rng(3)
+    a, b = rng.normal(size=(2, 8)).round(2)
+    if kind == "one-hot and nanoseconds":
+        times = 1.7e18 + 2.592e15 * np.arange(8)
+        return np.c_[a > 0, np.arange(8)], np.c_[a > 0, a <= 0, times]
+    if kind == "kelvin":
+        return np.c_[a], np.c_[37 + a, 37 + a + 273.15]
+    if kind == "total":
+        return np.c_[a, b], np.c_[5000 + a, 5000 + b, (5000 + a) + (5000 + b)]
+    return np.c_[a], np.c_[a, np.where(b > 0, 0.3, 0.1 + 0.2)]
+
+
+@pytest.mark.parametrize("kind", ["one-hot and nanoseconds", "kelvin", "total", "nearly constant"])
+def test_a_dependent_column_changes_no_prediction(qlathe, program, kind):
+    plain, x = dependent(kind)
+    y = np.random.default_rng(4).normal(size=8)
+    text = """import regression
+        output guess = regression.predict(regression.fit(x, y), (x[0] + x[5]) / 2, 0.05, 0.999)"""
+    expected = LinearRegression().fit(plain, y).predict([(plain[0] + plain[5]) / 2])[0]
+    path = program(text, x=x, y=y)
+    assert_outputs(qlathe, path, {"guess": expected}, 0.05)
+    assert qlathe.json("count", path)["total"]["t"] < 1e8
+
+
+def test_the_shortest_solution_is_refused_where_rounding_hides_it(qlathe, program):
+    text = "import regression\noutput w = regression.coefficients(regression.fit(x, y), 0.05)"
+    path = program(text, x=dependent("one-hot and nanoseconds")[1], y=np.arange(8))
+    assert_refused(qlathe, path, "differ too much in size")

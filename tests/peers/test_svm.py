@@ -99,7 +99,7 @@ def test_strings_as_labels_are_sorted_as_in_scikit_learn(qlathe, program):
 
 
 @pytest.mark.parametrize("x", [[[0, 0], [1, 1], [0, 1], [1, 0]], [[0], [3], [1], [7]]])
-def test_simulated_steps_find_inseparable_data_too(qlathe, program, x):
+def test_run_refuses_inseparable_data_too(qlathe, program, x):
     text = "import svm\noutput w = svm.hard_margin(x, [0, 0, 1, 1], 0.1).w"
     result = qlathe.attempt("run", program(text, x=x))
     assert result.returncode == 2

@@ -179,6 +179,20 @@ def test_computed_bounds_stay_near_a_narrow_spectrum(qlathe, program):
     assert np.allclose(outputs["cut"]["value"], np.diag([1 / 2, 1 / 1.009, 0]))
 
 
+def test_a_narrow_filter_is_not_taken_for_even(qlathe, program):
+    left, _, right = np.linalg.svd(np.random.default_rng(2).normal(size=(3, 3)))
+    text = "output o = entries(apply_singular(lambda s: max(0, 1 - 4 * abs(s - 1.3)), encode(A)))"
+    path = program(text, A=left @ np.diag([4, 1.3, 0.5]) @ right)
+    found = qlathe.json("run", path)["outputs"]["o"]["value"]
+    assert np.allclose(found, np.outer(left[:, 1], right[1]), atol=1e-6)
+
+
+def test_a_function_that_cancels_within_itself_is_tabulated(qlathe, program):
+    text = "output o = entries(apply(lambda t: 1 - cos(t), encode(diag([1e-3, 1e-2]))))"
+    found = qlathe.json("run", program(text))["outputs"]["o"]["value"]
+    assert np.allclose(np.diag(found), 2 * np.sin([5e-4, 5e-3]) ** 2, rtol=1e-6, atol=0)
+
+
 def test_an_accuracy_out_of_reach_names_its_cause(qlathe, shared, tmp_path):
     kink = "output x = circuit(apply(sqrt, encode([[1, 1], [1, 1]])), 1e-9)"
     assert "kink" in qlathe.attempt("count", program(tmp_path, kink)).stderr
