@@ -22,6 +22,9 @@ Check check_stage(const Circuit& source, std::string stage, const ir::Module& mo
   try {
     check.finding = runtime::check_against_goal(module, source.module.goal, settings.seed,
                                                 state_memory(settings));
+    if (const std::uint64_t runs = check.finding->drawn_runs) {
+      check.cause = fmt::format("on {} runs with drawn outcomes", runs);
+    }
   } catch (const CheckFailure& failure) {
     check.verdict = Verdict::Failed;
     check.cause = failure.what();

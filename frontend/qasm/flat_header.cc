@@ -37,6 +37,10 @@ FlatHeader::FlatHeader(const std::string& text) {
           figures_[name] = *value;
       }
       global_phase_ += number_between(line, "// gphase(", ");").value_or(0);
+    } else if (line.starts_with("pragma qlathe.")) {
+      // A structured file that was edited out of its form still scales its block by this.
+      if (const auto alpha = number_between(line, "pragma qlathe.figure alpha ", ""))
+        figures_["alpha"] = *alpha;
     } else if (line != "OPENQASM 2.0;" && line != "OPENQASM 3.0;" &&
                !line.starts_with("include ")) {
       break;

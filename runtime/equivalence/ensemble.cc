@@ -132,9 +132,12 @@ Ensemble SideRunner::run(const Superposition& input, bool tags_terms, Allowance&
   return retrying([&] { return explore(start, wires, allowance); });
 }
 
-Superposition SideRunner::image(const Superposition& input, Allowance& allowance) {
+ProductState SideRunner::image(const ProductState& input, Allowance& allowance) {
   const flat::EngineSetup setup{side_.wires + 1, options_.memory_limit};
-  const flat::Terms start = start_terms(input, setup.wires, false);
+  flat::Terms start = start_terms(input.data, setup.wires, false);
+  for (std::size_t i = 0; i < start.amplitudes.size(); ++i) {
+    std::ranges::transform(input.ancillas, start.states[i], start.states[i].begin(), std::bit_or());
+  }
   flat::Terms terms = retrying([&] {
     const auto ignore = [](std::span<const ir::Value>, std::uint64_t) {};
     return walker_from(start, setup, allowance).run_once(ignore)->terms(kBytesPerImageTerm);
@@ -151,10 +154,10 @@ Superposition SideRunner::image(const Superposition& input, Allowance& allowance
   const std::size_t likeliest =
       std::ranges::max_element(terms.amplitudes, {}, [](Complex z) { return std::norm(z); }) -
       terms.amplitudes.begin();
-  Superposition image;
+  ProductState image{{}, {terms.states[likeliest].begin(), terms.states[likeliest].end()}};
   for (std::size_t i = 0; i < data.size(); ++i) {
-    if (std::ranges::equal(terms.states[i], terms.states[likeliest])) {
-      image.emplace(std::move(data[i]), terms.amplitudes[i]);
+    if (std::ranges::equal(terms.states[i], image.ancillas)) {
+      image.data.emplace(std::move(data[i]), terms.amplitudes[i]);
     }
   }
   return image;

@@ -54,6 +54,11 @@ class Allowance {
   double left_;
 };
 
+struct ProductState {
+  Superposition data;
+  std::vector<std::uint64_t> ancillas;  ///< A basis state of all wires. Empty for 0.
+};
+
 /// Simulates one side on any number of inputs.
 class SideRunner {
  public:
@@ -63,8 +68,8 @@ class SideRunner {
   /// results outside While loops. `input` is over the data qubits.
   Ensemble run(const Superposition& input, bool tags_terms, Allowance& allowance);
   /// What one run with drawn outcomes leaves on the data qubits, beside the likeliest state of the
-  /// ancillas. The ending is left out, and the result is not normalised.
-  Superposition image(const Superposition& input, Allowance& allowance);
+  /// ancillas. The ending is left out, and the data is not normalised.
+  ProductState image(const ProductState& input, Allowance& allowance);
 
  private:
   void prepare();

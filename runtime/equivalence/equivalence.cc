@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numbers>
 #include <set>
 
 #include "runtime/equivalence/ascent.h"
@@ -49,19 +48,25 @@ class Trials {
 
   void run(const std::vector<BasisState>& suspects) {
     const Step step("testing", sides_.other.module.name, options_.seconds);
-    // A stage that runs out of time or memory leaves the verdict to the others.
+    // A stage gets a share of the time that is left. If that or memory runs out, it leaves the
+    // verdict to the others.
+    double left = options_.seconds;
     const auto stage = [&](double share, const auto& work) {
-      allowance_ = Allowance(share * options_.seconds);
+      allowance_ = Allowance(share * left);
       try {
         if (!is_settled()) work();
       } catch (const TooLarge& error) {
         obstacle_ = error.what();
       }
+      left -= share * left - std::max(0.0, 1e-9 * allowance_.left());
     };
     if (sides_.inputs.size() <= kOperatorQubits) stage(0.2, [&] { try_all_inputs(); });
     if (!suspects.empty()) stage(0.2, [&] { try_suspects(suspects); });
-    stage(0.4, [&] { try_random_inputs(); });
-    if (faint_) stage(0.4, [&] { follow_faint_difference(); });
+    if (!faint_) stage(0.6, [&] { try_random_inputs(); });
+    if (faint_) {
+      stage(1, [&] { follow_faint_difference(); });
+      if (!is_faint_unexplained_) stage(0.4, [&] { try_random_inputs(); });
+    }
     result_.inputs = tried_.size();
     if (is_settled()) return;
     if (is_faint_unexplained_) {
@@ -92,12 +97,6 @@ class Trials {
   BasisState numbered_state(std::size_t number) const {
     return state_from([&](std::size_t k) { return bit_of(number, k); });
   }
-  BasisState free_bits() const {
-    return state_from([](std::size_t) { return true; });
-  }
-  Complex random_phase() {
-    return std::polar(1.0, 2 * std::numbers::pi * flat::draw_uniform(random_));
-  }
 
   /// One simulation of each circuit on half of a maximally entangled state gives its operator.
   void try_all_inputs() {
@@ -123,28 +122,31 @@ class Trials {
         if (std::abs(gap->worst[i]) > 1e-6) worst[numbered_state(i)] = gap->worst[i];
       }
       try_input(normalised(worst));
-      for (auto& [state, amplitude] : all) amplitude = amplitude * random_phase() + worst[state];
+      for (auto& [state, amplitude] : all)
+        amplitude = amplitude * random_phase(random_) + worst[state];
       if (!is_settled()) try_input(normalised(all));
     }
   }
 
   void try_suspects(const std::vector<BasisState>& suspects) {
-    const BasisState allowed = free_bits();
+    const BasisState allowed = state_from([](std::size_t) { return true; });
     Superposition input{{0, 1}};
-    for (const BasisState& suspect : suspects) input[suspect & allowed] = random_phase();
+    for (const BasisState& suspect : suspects) input[suspect & allowed] = random_phase(random_);
     try_input(normalised(std::move(input)));
   }
 
-  /// Superpositions of more and more basis states, with random phases.
+  /// Superpositions of more and more basis states, with random phases. It pauses at the first
+  /// faint difference, which needs the time more.
   void try_random_inputs() {
     const std::size_t qubits = sides_.inputs.size();
     constexpr int kRounds = 10;
+    const bool may_pause = !faint_;
     std::size_t terms = 2;
-    for (int round = 0; round < kRounds && !is_settled(); ++round) {
+    for (int round = 0; round < kRounds && !is_settled() && !(may_pause && faint_); ++round) {
       const bool takes_all = qubits < 32 && 2 * terms >= power_of_two(qubits);
       Superposition input;
       for (std::size_t i = 0; i < (takes_all ? power_of_two(qubits) : terms); ++i) {
-        input[takes_all ? numbered_state(i) : random_state()] = random_phase();
+        input[takes_all ? numbered_state(i) : random_state()] = random_phase(random_);
       }
       const double before = allowance_.left();
       try_input(normalised(std::move(input)));
@@ -178,17 +180,15 @@ class Trials {
     const std::optional<Side> undoing = reversed(sides_.reference);
     if (!undoing) return;
     SideRunner backwards(*undoing, options_, random_);
-    Ascent ascent(other_, backwards, free_bits(), *faint_);
+    Ascent ascent(sides_, {reference_, other_, backwards, random_}, *faint_);
     is_faint_unexplained_ = std::pow(result_.error / limit_, 2) >
                             std::ldexp(1, -static_cast<int>(sides_.inputs.size()));
     try {
       double gained = 1;  // By the weight of a state that is as far off as is allowed.
       for (int step = 0; step < kMostAscentSteps; ++step) {
         const double distance = ascent.step(allowance_);
-        if (distance > limit_) {
-          note(ascent.input(), distance_on(ascent.input()));
-          break;
-        }
+        if (distance > limit_) note(ascent.input(), distance_on(ascent.input()));
+        if (is_settled()) break;
         if (step > 0) is_faint_unexplained_ = false;
         gained *= (1 + std::pow(limit_ / distance, 2)) / 2;
         if (gained > 16 * static_cast<double>(ascent.breadth())) break;

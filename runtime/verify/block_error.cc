@@ -52,19 +52,18 @@ double length_of(const SparseVector& column) {
 /// The operator norm of the columns that are given to it, or of as many as can be held.
 class ColumnNorm {
  public:
-  ColumnNorm(double negligible, std::size_t most_entries)
-      : negligible_(negligible), most_entries_(most_entries) {}
+  explicit ColumnNorm(std::size_t most_entries) : most_entries_(most_entries) {}
 
   std::uint64_t longest_input() const { return longest_input_; }
 
-  void add(std::uint64_t input, const SparseVector& column) {
+  void add(std::uint64_t input, const SparseVector& column, double negligible) {
     const double length = length_of(column);
     if (length > longest_ || std::isnan(length)) {
       longest_ = length;
       longest_input_ = input;
     }
     const std::size_t rows = rows_.size() + column.size();
-    if (!(length > negligible_) || rows * (columns_.size() + 1) > most_entries_) return;
+    if (!(length > negligible) || rows * (columns_.size() + 1) > most_entries_) return;
     std::vector<std::pair<std::size_t, ir::Complex>>& kept = columns_.emplace_back();
     for (const auto& [row, value] : column) {
       kept.emplace_back(rows_.try_emplace(row, rows_.size()).first->second, value);
@@ -80,7 +79,6 @@ class ColumnNorm {
   }
 
  private:
-  double negligible_;
   std::size_t most_entries_;
   double longest_ = 0;
   std::uint64_t longest_input_ = 0;
@@ -95,7 +93,7 @@ BlockDifference distance_from_reference(const ir::EncodingRef& encoding, double 
   const bool whole = fits_whole(*encoding);
   const std::vector<std::uint64_t> inputs = columns_to_try(*encoding);
   SparseReference reference;
-  ColumnNorm difference(kNegligibleColumn * alpha, whole ? SIZE_MAX : kSampledEntries);
+  ColumnNorm difference(whole ? SIZE_MAX : kSampledEntries);
   std::size_t done = 0;
   double longest = 0;
   for (std::size_t entries = 0;
@@ -112,7 +110,7 @@ BlockDifference distance_from_reference(const ir::EncodingRef& encoding, double 
         if (row < encoding->rows || batch[i] < encoding->cols) wanted[i][row] -= alpha * value;
       }
       entries += wanted[i].size();
-      difference.add(batch[i], wanted[i]);
+      difference.add(batch[i], wanted[i], kNegligibleColumn * believed_alpha(alpha, longest));
       ++i;
     }
     done += count;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -19,6 +20,11 @@ double block_error(BottomUp& simulation, const ir::EncodingRef& encoding, double
 /// Allows for rounding in the simulator.
 inline bool is_within_budget(double error, double budget, double alpha) {
   return error <= budget + 1e-11 * alpha;
+}
+
+/// A file states its own alpha, and a vast one must not pass any error off as rounding.
+inline double believed_alpha(double alpha, double longest_column) {
+  return longest_column > 0 ? std::min(alpha, 1e6 * longest_column) : alpha;
 }
 
 struct BlockDifference {

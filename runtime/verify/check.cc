@@ -13,6 +13,8 @@
 #include "runtime/progress.h"
 #include "runtime/reference/readouts.h"
 #include "runtime/verify/block_error.h"
+#include "runtime/verify/flat_columns.h"
+#include "runtime/verify/output_names.h"
 #include "support/error.h"
 
 namespace qlathe::runtime {
@@ -23,8 +25,6 @@ constexpr std::uint64_t kShots = 200;
 /// allowed.
 constexpr std::uint64_t kMostShots = 3200;
 constexpr std::uint64_t kFlatRuns = 8;
-/// As a multiple of the matrix's longest column.
-constexpr double kMostAlphaBelieved = 1e6;
 constexpr std::uint64_t kMostRuns = 200'000;
 /// A sound circuit fails each of the five looks at its shots at most this often.
 constexpr double kFalseAlarm = 2e-7;
@@ -77,6 +77,15 @@ bool is_flat(const ir::Module& circuit) {
           std::ranges::count(entry.body()->ops, ir::OpCode::Call, &ir::Op::code) == 0);
 }
 
+bool has_roles(const ir::Module& circuit) {
+  return circuit.plan || std::ranges::any_of(ir::callees_first(circuit), [&](ir::FunctionId id) {
+           return circuit[id].shortcut != ir::Shortcut::None ||
+                  std::ranges::any_of(circuit[id].registers, [](const ir::Register& reg) {
+                    return reg.role != ir::Role::Operand && reg.role != ir::Role::Scratch;
+                  });
+         });
+}
+
 std::size_t operand_qubits(const ir::Module& circuit, const ir::Encoding& matrix) {
   const ir::Function& entry = circuit[*circuit.entry];
   if (is_flat(circuit) && !entry.registers.empty()) {
@@ -122,32 +131,31 @@ class GoalChecker {
 
   /// Gate by gate, on a few runs if it measures.
   Finding check_flat(const ir::Export& goal, double alpha) {
-    const ir::GateCounts gates = ir::count_gates(circuit_).gates;
-    const bool measures = gates.measurements + gates.resets > 0;
-    Finding finding{0, goal.error};
-    for (std::uint64_t run = 0; run < (measures ? kFlatRuns : 1); ++run) {
+    Finding finding{.budget = goal.error, .drawn_runs = collapses(circuit_) ? kFlatRuns : 0};
+    for (std::uint64_t run = 0; run < std::max<std::uint64_t>(1, finding.drawn_runs); ++run) {
       const BlockDifference found = flat_block_difference(circuit_, goal.operand, alpha,
                                                           seed_ * kFlatRuns + run, memory_limit_);
       require_within(found, goal.error, alpha);
       finding.measured = std::max(finding.measured, found.error);
-      if (measures || found.sampled) finding.sampled_functions = {circuit_[*circuit_.entry].name};
+      if (found.sampled) finding.sampled_functions = {circuit_[*circuit_.entry].name};
     }
     return finding;
   }
 
   void require_within(const BlockDifference& found, double budget, double alpha) {
-    // A file states its own alpha, and a vast one would pass any error off as rounding.
-    const double believed = circuit_.plan || found.longest_column == 0
-                                ? alpha
-                                : std::min(alpha, kMostAlphaBelieved * found.longest_column);
+    const double believed = circuit_.plan ? alpha : believed_alpha(alpha, found.longest_column);
     if (is_within_budget(found.error, budget, believed)) return;
     fail(fmt::format("the block is off by {:.3g}, most on the input {}, and the budget is {:.3g}",
                      found.error, found.worst_input, budget));
   }
 
   Finding check(const ir::Estimate& goal) {
-    if (is_flat(circuit_) && ir::count_gates(circuit_).gates.t_worst > 0) {
-      throw TooLarge("a readout is simulated by its functions, and this file is flat");
+    check_output_names(circuit_, goal);
+    if ((is_flat(circuit_) || !has_roles(circuit_)) &&
+        ir::count_gates(circuit_).gates.t_worst > 0) {
+      throw TooLarge(
+          "a readout is simulated by its functions and their roles, and this file is flat, or not "
+          "in the annotated form");
     }
     const std::vector<ir::Complex> exact = reference_values(goal);
     if (exact.empty()) throw TooLarge("its reference value is too dear to work out classically");
@@ -225,6 +233,7 @@ class GoalChecker {
 Finding check_against_goal(const ir::Module& circuit, const ir::Goal& goal, std::uint64_t seed,
                            std::size_t memory_limit) {
   if (const auto* draws = std::get_if<ir::Sample>(&goal)) {
+    check_output_names(circuit, *draws);
     return GoalChecker(before_final_measurements(circuit), seed, memory_limit)
         .check(ir::Goal(ir::Export{draws->operand, draws->error}));
   }

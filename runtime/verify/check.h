@@ -16,6 +16,7 @@ struct Finding {
   double budget = 0;
   std::uint64_t shots = 0;  ///< 0 for an export.
   std::uint64_t misses = 0;
+  std::uint64_t drawn_runs = 0;  ///< Of a flat export whose outcomes had to be drawn.
   std::vector<std::string> sampled_functions;
 };
 

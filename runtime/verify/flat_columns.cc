@@ -10,9 +10,14 @@
 namespace qlathe::runtime {
 namespace {
 
-constexpr std::size_t kBytesForSharedRun = std::size_t{16} << 20;
+constexpr std::size_t kBytesForSharedRun = std::size_t{2} << 20;
 
 }  // namespace
+
+bool collapses(const ir::Module& module) {
+  const ir::GateCounts gates = ir::count_gates(module).gates;
+  return gates.measurements + gates.resets > 0;
+}
 
 std::vector<BlockColumn> FlatColumns::operator()(std::span<const std::uint64_t> inputs) {
   std::vector<BlockColumn> columns;
@@ -35,7 +40,7 @@ std::vector<BlockColumn> FlatColumns::operator()(std::span<const std::uint64_t> 
 std::vector<BlockColumn> FlatColumns::run_together(std::span<const std::uint64_t> inputs,
                                                    std::size_t memory_limit) const {
   std::vector<std::uint64_t> all(inputs.begin(), inputs.end());
-  if (std::ranges::count(all, 0) == 0) all.push_back(0);
+  if (needs_anchor_ && std::ranges::count(all, 0) == 0) all.push_back(0);
   const std::size_t operands = module_[*module_.entry].qubits(ir::Role::Operand).size();
   const std::size_t wires = ir::total_qubits(module_)[index(*module_.entry)];
   Superposition labelled;

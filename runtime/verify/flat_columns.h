@@ -10,9 +10,12 @@
 
 namespace qlathe::runtime {
 
+/// Whether it measures or resets.
+bool collapses(const ir::Module& module);
+
 /// Works out columns of the entry's block by applying every gate in turn. As many as fit in a small
-/// state run as one superposition, and always beside the input 0. So a measurement or a reset that
-/// learns anything of the input shows as an error in the columns.
+/// state run as one superposition, and beside the input 0 if the circuit collapses. So a
+/// measurement or a reset that learns anything of the input shows as an error in the columns.
 class FlatColumns {
  public:
   /// The seed draws the outcomes. Rows from 2^output_qubits up are left out.
@@ -31,6 +34,7 @@ class FlatColumns {
   unsigned output_qubits_;
   std::uint64_t seed_;
   std::size_t memory_limit_;
+  bool needs_anchor_ = collapses(module_);
   std::size_t at_once_ = 4096;
   std::size_t runs_ = 0;
 };

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from qiskit import QuantumCircuit, qasm2
 from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import Statevector
 
-HEADER = 'OPENQASM 3; include "stdgates.inc";\n'
+HEADER = 'OPENQASM 3.0;\ninclude "stdgates.inc";\n'
 
 
 @pytest.fixture
@@ -57,10 +58,51 @@ def test_one_wrong_word_of_a_wide_flat_lookup_is_found(qlathe, program, tmp_path
 
 def test_a_vast_alpha_excuses_nothing(qlathe, program, tmp_path):
     other = tmp_path / "zero.qasm"
-    gates = "qubit[1] sys; qubit[1] signal; x signal;"
+    gates = "qubit[4] sys; qubit[1] signal; x signal;"
     other.write_text(f"// Written by qlathe 0.1.0\n{HEADER}// alpha: 1e20\n{gates}")
-    result = qlathe.attempt("verify", program("output c = circuit(x, 1e-3)"), other)
-    assert "off by 1" in result.stdout
+    assert qlathe.json("count", other)["circuits"][0]["alpha"] == 1e20
+    projector = program("output c = circuit(encode(ones([16, 16]) / 16), 0.3)")
+    assert "off by 1," in qlathe.attempt("verify", projector, other).stdout
+
+
+def test_an_export_that_left_the_annotated_form_keeps_its_alpha(qlathe, program, tmp_path):
+    path, other = program("output c = circuit(3 * h, 0.01)"), tmp_path / "c.qasm"
+    text = qlathe("compile", path) + "barrier sys;"
+    other.write_text(text)
+    assert "passed" in qlathe("verify", path, other)
+    other.write_text(text.replace("alpha 3", "alpha 1"))
+    assert "off by 2," in qlathe.attempt("verify", path, other).stdout
+
+
+@pytest.mark.parametrize(
+    ("readout", "first", "second"),
+    [
+        ("estimate(adjoint(basis(0, 2)) @ rz(1) @ basis(0, 2), 0.1)", "o_re", "o_im"),
+        ("sample(encode([0.6, 0.8]), 8)", "index", "rejected"),
+    ],
+)
+def test_outputs_must_hold_what_their_names_say(qlathe, program, tmp_path, readout, first, second):
+    path, other = program(f"output o = {readout}"), tmp_path / "o.qasm"
+    other.write_text(qlathe("compile", path))
+    assert "passed" in qlathe("verify", path, other)
+    exchanged = {first: second, second: first}
+    other.write_text(
+        re.sub(rf"\b({first}|{second})\b", lambda m: exchanged[m[0]], other.read_text())
+    )
+    assert "what its name says" in qlathe.attempt("verify", path, other).stdout
+
+
+@pytest.mark.parametrize(
+    ("ending", "unseen"),
+    [("bit[12] c = measure q;", ""), ("bit c = measure q[0];", "z q[0];"), ("qubit a; x a;", "")],
+)
+def test_a_reflection_is_found_whatever_the_ending(qlathe, qasm, ending, unseen):
+    fault = f"h q; ctrl(11) @ p(0.04) {on_all(12)}; h q;"
+    files = (
+        qasm("a", f"qubit[12] q; {ending}"),
+        qasm("b", f"qubit[12] q; {fault} {unseen} {ending}"),
+    )
+    assert compared(qlathe, *files, "--data-qubits", 12)["verdict"] == "different"
 
 
 @pytest.mark.parametrize("seed", range(4))
