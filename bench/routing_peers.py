@@ -2,7 +2,8 @@
 
 Both get the same CNOT and T gates, with T states always ready and no reaction time. A step of wisq
 holds a whole CNOT, which is two of qlathe's, so qlathe's are halved and rounded up.
-Installing wisq needs Java 21; its mapper runs without.
+Run `pip install wisq==0.2.7` first. Its installer asks for Java 21, which Debian 12 lacks, so it is
+not in requirements.txt; its mapper runs without Java.
 Usage: routing_peers.py [--full]
 """
 
