@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cmath>
 
 #include "support/byte_sizes.h"
@@ -21,7 +22,9 @@ void EngineSetup::require_room(double bytes, const std::string& what) const {
   throw TooLarge(
       fmt::format("{} needs at least {} of memory; the limit is {}", what, in_binary_units(bytes),
                   in_binary_units(static_cast<double>(memory_limit))),
-      "simulate a smaller case, or raise the memory limit");
+      may_switch ? "simulate a smaller case, or raise the memory limit"
+                 : "let qlathe choose the simulator, simulate a smaller case, or raise the memory "
+                   "limit");
 }
 
 void EngineSetup::require_room_for_terms(std::size_t held_bytes, std::size_t count,
@@ -38,7 +41,9 @@ bool EngineSetup::has_room_to_list(std::size_t held_bytes, double count) const {
 std::vector<double> sorted_draws(std::size_t count, Random& random) {
   std::vector<double> draws(count);
   for (double& draw : draws) draw = draw_uniform(random);
-  std::ranges::sort(draws);
+  boost::sort::spreadsort::integer_sort(draws.begin(), draws.end(), [](double draw, unsigned bits) {
+    return static_cast<std::uint64_t>(draw * 0x1p53) >> bits;
+  });
   return draws;
 }
 

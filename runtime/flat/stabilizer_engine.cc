@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <stdexcept>
 
 #include "runtime/flat/engine.h"
@@ -83,6 +84,8 @@ class StabilizerEngine final : public Engine {
         });
       }
     }
+    if (states.width == 1)
+      boost::sort::spreadsort::integer_sort(states.words.begin(), states.words.end());
     return states;
   }
 

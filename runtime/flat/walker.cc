@@ -18,6 +18,7 @@ namespace {
 /// Long enough for the dense engine to plan whole circuits, and short enough to stay in cache.
 constexpr std::size_t kListGates = std::size_t{1} << 14;
 constexpr double kMeasuringTime = 250;  ///< In nanoseconds, beside a pass over the state.
+constexpr double kFusingTime = 60;      ///< In nanoseconds, for each gate as it was written.
 constexpr std::size_t kSampleWords = std::size_t{1} << 21;
 
 }  // namespace
@@ -113,6 +114,7 @@ void Walker::draw_samples(std::uint64_t wanted) {
 
 void Walker::finish_from_samples(const Report& report) {
   skip_until_ = std::numeric_limits<std::size_t>::max();
+  Step drawing("drawing shots of", module().name, static_cast<double>(group_shots_));
   for (std::uint64_t left = group_shots_;; draw_samples(left)) {
     const StateList& states = *samples_;
     for (std::size_t first = 0, next = 0; first < states.size(); first = next) {
@@ -122,6 +124,7 @@ void Walker::finish_from_samples(const Report& report) {
     }
     left -= states.size();
     if (left == 0) return;
+    drawing.reach(static_cast<double>(group_shots_ - left));
     report_progress(0);
   }
 }
@@ -188,6 +191,7 @@ void Walker::require_no_weight(Wire wire, std::string_view fault) {
 
 void Walker::flush() {
   if (gates_waiting_ == 0 && waiting_.gates.empty()) return;
+  if (setup_.spend) setup_.spend(kFusingTime * static_cast<double>(waiting_.gates.size()));
   if (engine_->takes_fused_gates()) {
     const bool has_more_windows = windows_.collapse(waiting_, true);
     engine_->note_dropped(runs_.fuse(waiting_));

@@ -68,10 +68,11 @@ void Planes::check_budget(std::size_t lanes, std::size_t planes, std::size_t ext
   const std::size_t bytes =
       lanes * budget_.bytes_per_lane + planes * words_for(lanes) * sizeof(Word) + extra_bytes;
   if (bytes > budget_.limit) {
-    throw TooLarge(fmt::format("simulating {} basis states needs {} of memory; the limit is {}",
-                               lanes, in_binary_units(static_cast<double>(bytes)),
-                               in_binary_units(static_cast<double>(budget_.limit))),
-                   "raise the memory limit, or simulate a smaller case");
+    throw TooLarge(
+        fmt::format("simulating {} basis states needs at least {} of memory; the limit is {}",
+                    lanes, in_binary_units(static_cast<double>(bytes)),
+                    in_binary_units(static_cast<double>(budget_.limit))),
+        "raise the memory limit, or simulate a smaller case");
   }
 }
 
