@@ -50,6 +50,8 @@ void PathSum::spend(double steps) {
   reported_ = steps_;
 }
 
+double PathSum::seconds_spent() const { return steps_ / kStepsPerSecond; }
+
 Symbol PathSum::add_symbol(Kind kind) {
   if (symbols_.size() > std::numeric_limits<Symbol>::max()) throw NoPathSum();
   symbols_.push_back({kind});
@@ -295,9 +297,31 @@ bool PathSum::expand_short_turns() {
   return !ids.empty();
 }
 
-void PathSum::reduce(double error) {
+bool PathSum::isolate_turns() {
+  const std::size_t symbols_before = symbols_.size();
+  // NOLINTNEXTLINE(modernize-loop-convert): turns that change move to the end of the list.
+  for (std::size_t id = 0; id < turns_.size(); ++id) {
+    const Polynomial where = turns_[id].where;
+    spend(kStepsPerLook * static_cast<double>(1 + where.size()));
+    if (where.size() < 2 || std::ranges::any_of(where, [](auto& m) { return m.size() > 1; }))
+      continue;
+    const auto loose = std::find_if(where.rbegin(), where.rend(), [&](const Monomial& bit) {
+      return symbols_[bit[0]].kind == Kind::Path && !turn_ids_.contains({bit});
+    });
+    if (loose == where.rend()) continue;
+    substitute(loose->front(), plus(plus(where, {*loose}), polynomial_of(add_symbol(Kind::Path))));
+  }
+  return symbols_.size() > symbols_before;
+}
+
+void PathSum::reduce(double error, Dropping dropping) {
+  const auto rewrite = [&] {
+    return dropping == Dropping::First
+               ? drop_small_turns(error) || expand_short_turns()
+               : isolate_turns() || expand_short_turns() || drop_small_turns(error);
+  };
   do apply_rules();
-  while (!is_unit_for_all_inputs() && (drop_small_turns(error) || expand_short_turns()));
+  while (!is_unit_for_all_inputs() && rewrite());
 }
 
 bool PathSum::is_unit_for_all_inputs() const {

@@ -37,10 +37,14 @@ class PathSum {
   void require_zero(const Polynomial& polynomial);
   /// Counts work, and throws NoPathSum past the budget.
   void spend(double steps);
+  double seconds_spent() const;
 
-  /// Sums out as many path bits as it can, cheapest first. Where that is stuck, it drops angles
-  /// that move the operator by at most `error` in all.
-  void reduce(double error);
+  /// Dropping small angles first keeps them from being multiplied. Dropping them last keeps those
+  /// that are still to cancel.
+  enum class Dropping : std::uint8_t { First, Last };
+  /// Sums out as many path bits as it can, cheapest first. Where that is stuck, it rewrites angles,
+  /// and drops those that move the operator by at most `error` in all.
+  void reduce(double error, Dropping dropping);
   /// Whether, for each input, the squares add up to 1 over the discarded bits, and no amplitude
   /// depends on an Input.
   bool is_unit_for_all_inputs() const;
@@ -85,6 +89,9 @@ class PathSum {
   bool drop_small_turns(double error);
   /// Rewrites each angle on a short XOR as angles on products, which is a canonical form.
   bool expand_short_turns();
+  /// Changes variables so that angles on XORs come to lie on single path bits, which frees the
+  /// rest.
+  bool isolate_turns();
 
   double seconds_;
   std::size_t most_bytes_;

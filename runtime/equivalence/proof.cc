@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "runtime/equivalence/common_start.h"
 #include "runtime/equivalence/path_sum.h"
 #include "runtime/flat/gate_list.h"
 #include "runtime/flat/variables.h"
@@ -20,6 +21,7 @@ namespace {
 using flat::Gate;
 using ir::Wire;
 using Kind = PathSum::Kind;
+using Dropping = PathSum::Dropping;
 
 /// The value of each wire on each path.
 class SymbolicWires {
@@ -302,18 +304,25 @@ bool write_round_trip(const Sides& sides, PathSum& sum, std::optional<bool> pret
     undoing.wires()[wire] = polynomial_of(sum.add_symbol(Kind::Input));
   }
   undoing.run();
+  flat::GateList other_gates;
+  const bool is_unitary = other.measurements == 0;
+  SymbolicRun redoing(other, sum, is_unitary ? &other_gates : nullptr, pretended);
+  if (is_unitary) {
+    redoing.run();
+    cancel_common_start({reference, gates}, {other, other_gates});
+  }
   for (const Gate& gate : gates.gates | std::views::reverse) {
     undoing.wires().apply(gates, gate, kOne, true);
   }
 
-  SymbolicRun redoing(other, sum, nullptr, pretended);
   for (std::size_t k = 0; k < other.data.size(); ++k) {
     redoing.wires()[other.data[k]] = std::exchange(undoing.wires()[reference.data[k]], {});
   }
   for (Wire wire = 0; wire < reference.wires; ++wire) {
     if (!undoing.wires()[wire].empty()) sum.require_zero(std::exchange(undoing.wires()[wire], {}));
   }
-  redoing.run();
+  if (!is_unitary) redoing.run();
+  for (const Gate& gate : other_gates.gates) redoing.wires().apply(other_gates, gate, kOne, false);
   for (std::size_t k = 0; k < other.data.size(); ++k) {
     sum.require_zero(plus(std::exchange(redoing.wires()[other.data[k]], {}), polynomial_of(k)));
   }
@@ -324,20 +333,13 @@ bool write_round_trip(const Sides& sides, PathSum& sum, std::optional<bool> pret
   return redoing.finish() == effect;
 }
 
-/// Throws NoPathSum.
-ProofAttempt reduce_round_trip(const Sides& sides, PathSum sum, double error,
-                               std::optional<bool> pretended) {
-  if (!write_round_trip(sides, sum, pretended)) return {};
-  sum.reduce(error);
-  if (sum.is_unit_for_all_inputs() && sum.error() <= error) return {sum.error()};
+void add_suspects(const PathSum& sum, std::vector<BasisState>& suspects) {
   constexpr std::size_t kMaxSuspects = 64;
-  ProofAttempt attempt;
   for (const std::vector<Monomial> all = sum.suspects();
        const Monomial& monomial : all | std::views::take(kMaxSuspects)) {
-    BasisState& state = attempt.suspects.emplace_back();
+    BasisState& state = suspects.emplace_back();
     for (const Symbol bit : monomial) mpz_setbit(state.get_mpz_t(), bit);
   }
-  return attempt;
 }
 
 }  // namespace
@@ -346,14 +348,30 @@ ProofAttempt prove_by_path_sum(const Sides& sides, double error,
                                const EquivalenceOptions& options) {
   const double seconds = std::max(1.0, 0.3 * options.seconds);
   const Step step("summing over the paths of", sides.other.module.name, seconds);
-  const PathSum empty(seconds, options.memory_limit);
   ProofAttempt attempt;
+  const auto reduces_to_identity = [&](PathSum& sum, Dropping dropping,
+                                       std::optional<bool> pretended) {
+    if (!write_round_trip(sides, sum, pretended)) throw NoPathSum();
+    sum.reduce(error, dropping);
+    if (sum.is_unit_for_all_inputs() && sum.error() <= error) return true;
+    if (dropping == Dropping::First) add_suspects(sum, attempt.suspects);
+    return false;
+  };
   try {
-    if (sides.reference.measurements == 0) return reduce_round_trip(sides, empty, error, {});
-    for (const bool outcome : {false, true}) {
-      std::ranges::move(reduce_round_trip(sides, empty, error, outcome).suspects,
-                        std::back_inserter(attempt.suspects));
+    if (sides.reference.measurements > 0) {
+      for (const bool outcome : {false, true}) {
+        PathSum sum(seconds, options.memory_limit);
+        reduces_to_identity(sum, Dropping::First, outcome);
+      }
+      return attempt;
     }
+    PathSum sum(seconds, options.memory_limit);
+    if (reduces_to_identity(sum, Dropping::First, {})) return {sum.error()};
+    // The circuits may well differ, so the second try must not hold up the tests for long.
+    constexpr double kPatience = 30;
+    const double spent = sum.seconds_spent();
+    sum = PathSum(std::min(seconds - spent, kPatience * spent), options.memory_limit);
+    if (reduces_to_identity(sum, Dropping::Last, {})) return {sum.error()};
   } catch (const NoPathSum&) {
     return attempt;
   }

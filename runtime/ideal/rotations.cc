@@ -232,17 +232,19 @@ double distance_from_phase(numerics::Matrix choi, double angle) {
   return sum / 2;
 }
 
-/// A function that turns Rz into a Phase ends with a global phase of half the angle. That is the
-/// angle that was meant, if the gates bear it out; and otherwise the mean is taken.
+/// A function that turns Rz into a Phase ends with a global phase of half the angle, into which the
+/// optimiser may have merged multiples of pi/8. That is the angle that was meant, if the gates bear
+/// it out; and otherwise the mean is taken.
 ir::Rotation nearest_phase(const ir::Body& body, const Span& span, const numerics::Matrix& choi,
                            double tolerance) {
   const bool is_whole_body = span.begin == 0 && span.end + 1 >= body.ops.size();
+  const double mean = std::arg(choi(3, 0));
   if (is_whole_body && body.ops.back().code == OpCode::GlobalPhase) {
-    const double stated = 2 * body.rotation(body.ops.back()).angle;
+    const double stated = mean + std::remainder(2 * body.rotation(body.ops.back()).angle - mean,
+                                                std::numbers::pi / 4);
     const double error = distance_from_phase(choi, stated);
     if (error <= tolerance) return {stated, error};
   }
-  const double mean = std::arg(choi(3, 0));
   return {mean, distance_from_phase(choi, mean)};
 }
 

@@ -6,9 +6,9 @@ import re
 
 import numpy as np
 import pytest
-from qiskit import QuantumCircuit, qasm2
+from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.circuit.random import random_circuit
-from qiskit.quantum_info import Statevector
+from qiskit.quantum_info import Operator, Statevector
 
 HEADER = 'OPENQASM 3.0;\ninclude "stdgates.inc";\n'
 
@@ -171,3 +171,63 @@ def test_the_memory_limit_holds_for_programs(qlathe, program, command):
     result = qlathe.attempt(command, path, "--max-memory", "16KiB")
     assert "; the limit is" in result.stdout + result.stderr
     assert "the limit is" not in qlathe(command, path, "--max-memory", "1GiB")
+
+
+def ansatz(qubits, layers):
+    circuit = QuantumCircuit(qubits)
+    for angles in np.random.default_rng(qubits).uniform(0, 6, (layers, qubits)):
+        for qubit, angle in enumerate(angles):
+            circuit.ry(angle, qubit)
+        circuit.cx(range(qubits - 1), range(1, qubits))
+    return circuit
+
+
+def fourier(qubits):
+    circuit = QuantumCircuit(qubits)
+    for high in reversed(range(qubits)):
+        circuit.h(high)
+        for low in reversed(range(high)):
+            circuit.cp(math.pi / 2 ** (high - low), high, low)
+    return circuit
+
+
+def saved(circuit, path):
+    path.write_text(qasm2.dumps(circuit))
+    return path
+
+
+@pytest.mark.parametrize("circuit", [ansatz(40, 3), fourier(30)], ids=["ansatz", "fourier"])
+def test_a_wide_circuit_is_proved_equal_to_its_transpilation(qlathe, tmp_path, circuit):
+    other = transpile(circuit, basis_gates=["rz", "sx", "cx"], optimization_level=1)
+    files = saved(circuit, tmp_path / "a.qasm"), saved(other, tmp_path / "b.qasm")
+    assert compared(qlathe, *files)["verdict"] == "proved"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_verdict_on_a_changed_ansatz_is_that_of_its_operator(qlathe, tmp_path, seed):
+    random = np.random.default_rng(seed)
+    circuit = ansatz(3 + seed % 4, 3)
+    other = transpile(circuit, basis_gates=["rz", "sx", "cx"], optimization_level=0)
+    place = int(random.integers(len(other.data)))
+    if seed % 2:
+        del other.data[place]
+    else:
+        other.data[place - 1], other.data[place] = other.data[place], other.data[place - 1]
+    files = saved(circuit, tmp_path / "a.qasm"), saved(other, tmp_path / "b.qasm")
+    expected = "proved" if Operator(circuit).equiv(Operator(other)) else "different"
+    assert compared(qlathe, *files)["verdict"] == expected
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O1", "-O2"])
+def test_wide_layers_of_rotations_pass_every_stage(qlathe, qasm, tmp_path, level):
+    assert "passed" in qlathe("verify", qasm("equal", "qubit[40] q; ry(0.3) q;"), level)
+    assert "passed" in qlathe("verify", saved(ansatz(40, 3), tmp_path / "a.qasm"), level)
+
+
+def test_a_circuit_that_is_too_random_to_test_equals_itself(qlathe, qasm):
+    text = "qubit q; qubit a; bit c; for int i in [1:12] { h a; c = measure a; if (c) rx(i) q; }"
+    assert (
+        compared(qlathe, qasm("a", text), qasm("b", text), "--effort", 0.1)["verdict"] == "proved"
+    )
+    changed = qasm("c", text.replace("rx(i)", "rx(i + 0.1)"))
+    assert compared(qlathe, qasm("a", text), changed, "--effort", 0.1)["verdict"] != "proved"
