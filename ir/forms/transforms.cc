@@ -62,9 +62,9 @@ EncodingRef transform(Apply form) {
   bool real = true;
   bool sound = !form.pieces.empty();
   double reached = form.acts == Acts::OnEigenvalues ? -HUGE_VAL : 0;
-  for (const auto& [on, chebyshev] : form.pieces) {
+  for (const auto& [on, chebyshev, misfit] : form.pieces) {
     sound = sound && reached <= on.low && on.low <= on.high && std::isfinite(on.high - on.low) &&
-            !chebyshev.empty() && all_finite(chebyshev);
+            !chebyshev.empty() && all_finite(chebyshev) && 0 <= misfit && std::isfinite(misfit);
     real = real && all_real(chebyshev);
     reached = on.high;
   }

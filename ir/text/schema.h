@@ -97,7 +97,7 @@ QLATHE_RECORD(Adjoint, F(operand));
 QLATHE_RECORD(Inverse, F(operand), F(min_singular), F(provenance), F(drops_zeros));
 QLATHE_RECORD(Promise, F(claim), F(provenance));
 QLATHE_RECORD(Interval, F(low), F(high));
-QLATHE_RECORD(numerics::Piece, F(on), F(chebyshev));
+QLATHE_RECORD(numerics::Piece, F(on), F(chebyshev), F(misfit));
 QLATHE_RECORD(GramInverse, F(operand), F(shift), F(min_singular));
 QLATHE_RECORD(Kernel, F(operand), F(gap), F(method), F(promises));
 QLATHE_RECORD(Polynomial, F(operand), F(coefficients), F(spectrum), F(promises));

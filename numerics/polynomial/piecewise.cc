@@ -71,7 +71,8 @@ class Tabulator {
     const double slope = on.low < on.high ? slope_of(terms).within(0) * 2 / (on.high - on.low) : 0;
     const bool last = halvings == kMaxHalvings || middle <= on.low || middle >= on.high;
     const double noise = std::min(kKinkError, last ? 1 : 8 * spacing * slope / size_);
-    if (misfit(piece) <= std::max(tolerance_, noise) * size_) {
+    piece.misfit = misfit(piece);
+    if (piece.misfit <= std::max(tolerance_, noise) * size_) {
       pieces.push_back(std::move(piece));
       return true;
     }

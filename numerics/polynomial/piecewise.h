@@ -18,6 +18,7 @@ struct Interval {
 struct Piece {
   Interval on;
   std::vector<Complex> chebyshev;
+  double misfit = 0;  ///< The most that it was seen to differ from the function that it tabulates.
 
   /// An x beyond the interval counts as its nearer end.
   Complex operator()(double x) const;

@@ -53,7 +53,7 @@ FitRef remembered_fit(std::span<const numerics::Piece> target,
   };
   append(parities);
   append(std::array{tolerance, cost});
-  for (const auto& [on, chebyshev] : target) {
+  for (const auto& [on, chebyshev, misfit] : target) {
     append(std::array{on.low, on.high});
     append(chebyshev);
   }

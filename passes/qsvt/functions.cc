@@ -104,7 +104,9 @@ class FittedFunction : public FittedTransform<ir::Apply> {
   }
 
   /// From all of the pieces: f may be far larger where the operand's norm cuts them off.
-  double tabulation_error_ = numerics::kTabulationError * numerics::largest_value(form().pieces);
+  double tabulation_error_ =
+      std::max(numerics::kTabulationError * numerics::largest_value(form().pieces),
+               std::ranges::max(form().pieces, {}, &numerics::Piece::misfit).misfit);
 };
 
 }  // namespace

@@ -47,6 +47,22 @@ TEST(Tabulate, FollowsKinksAndRefusesJumps) {
   EXPECT_THROW(tabulate([](double x) { return x > 0.3 ? 1 : 0; }, {0, 1}), InputError);
 }
 
+TEST(Tabulate, ReportsTheRoundingWithinTheFunction) {
+  const std::vector<Piece> pieces =
+      tabulate([](double x) { return 1 - std::cos(x); }, {1e-4, 1e-3});
+  double misfit = 0;
+  double error = 0;
+  for (const Piece& piece : pieces) {
+    misfit = std::max(misfit, piece.misfit);
+    for (int i = 0; i <= 50; ++i) {
+      const double x = std::lerp(piece.on.low, piece.on.high, i / 50.0);
+      error = std::max(error, std::abs(piece(x) - 2 * std::pow(std::sin(x / 2), 2)));
+    }
+  }
+  EXPECT_GT(error, kTabulationError * largest_value(pieces));
+  EXPECT_LE(error, misfit);
+}
+
 TEST(Fit, BoundsItsErrorAndItsHeights) {
   const std::vector<std::tuple<ScalarFunction, Interval, double>> cases{
       {[](double x) { return std::log(x); }, {0.05, 0.6}, 1e-9},
