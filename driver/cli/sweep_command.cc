@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -15,22 +16,22 @@
 namespace qlathe::driver::cli {
 namespace {
 
-void require_no_parameter_named(const std::string& flag, const Source& source) {
-  if (source.language != Language::Qla ||
-      std::ranges::count(frontend::parameters_of(source.text, source.path), flag) == 0) {
-    return;
-  }
-  throw InputError(fmt::format("--over {0} could mean the flag --{0} or the program's param", flag),
-                   "rename the param");
-}
-
 sweep::Study study_of(const Arguments& arguments) {
-  sweep::Study study{arguments.source(arguments.file), arguments.settings, std::nullopt,
-                     sweep::Grid(arguments.sweep.axes)};
+  Source source = arguments.source(arguments.file);
+  std::map<std::string, bool> parameters;
+  if (source.language == Language::Qla) {
+    parameters = frontend::parameters_of(source.text, source.path);
+  }
+  sweep::Study study{std::move(source), arguments.settings, std::nullopt,
+                     sweep::Grid(arguments.sweep.axes, parameters)};
   bool laid_out = arguments.sweep.estimate;
   for (const sweep::Axis& axis : study.grid.axes()) {
     if (sweep::needs_layout(axis.name)) {
-      require_no_parameter_named(axis.name, study.source);
+      if (parameters.contains(axis.name)) {
+        throw InputError(
+            fmt::format("--over {0} could mean the flag --{0} or the program's param", axis.name),
+            "rename the param");
+      }
       laid_out = true;
     }
     if (!arguments.settings.parameters.contains(axis.name)) continue;

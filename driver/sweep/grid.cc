@@ -82,10 +82,11 @@ Axis parse_axis(const std::string& item) {
 
 }  // namespace
 
-Grid::Grid(const std::vector<std::string>& items) {
+Grid::Grid(const std::vector<std::string>& items, const std::map<std::string, bool>& is_text) {
   const ReadLog log;
   for (const std::string& item : items) {
     Axis axis = parse_axis(item);
+    axis.is_text = is_text.contains(axis.name) && is_text.at(axis.name);
     if (std::ranges::count(axes_, axis.name, &Axis::name) > 0) {
       throw InputError(fmt::format("--over names '{}' twice", axis.name), "list its values once");
     }

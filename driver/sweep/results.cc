@@ -25,7 +25,8 @@ constexpr std::array kPlotted{Plotted{"t", "T gates"}, Plotted{"qubits", "Logica
                               Plotted{"physical_qubits", "Physical qubits"}};
 
 bool is_logarithmic(const Axis& axis) {
-  return axis.values.size() > 1 && std::ranges::all_of(axis.values, [](const std::string& value) {
+  return !axis.is_text && axis.values.size() > 1 &&
+         std::ranges::all_of(axis.values, [](const std::string& value) {
            return number_in(value).value_or(0) > 0;
          });
 }
@@ -148,8 +149,10 @@ void Results::write_json(std::ostream& stream) const {
     const Measurement& measurement = measurements_[point];
     Json& entry = json["points"].emplace_back();
     const std::vector<std::string> values = grid_.values_at(point);
-    for (std::size_t i = 0; i < values.size(); ++i)
-      entry["at"][grid_.axes()[i].name] = typed(values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Axis& axis = grid_.axes()[i];
+      entry["at"][axis.name] = axis.is_text ? Json(values[i]) : typed(values[i]);
+    }
     for (const std::string_view figure : figures_) {
       const auto found = measurement.figures.find(figure);
       entry[std::string(figure)] =

@@ -213,11 +213,16 @@ Evaluation evaluate_program(const std::string& source, const std::filesystem::pa
   return qla::ProgramRunner(settings, host).run_main(source, path);
 }
 
-std::vector<std::string> parameters_of(const std::string& source,
-                                       const std::filesystem::path& path) {
+std::map<std::string, bool> parameters_of(const std::string& source,
+                                          const std::filesystem::path& path) {
   const qla::Allowance allowance;
   qla::Source file = qla::make_source(path.string(), path.parent_path(), source);
-  return qla::parse_program(file).parameters;
+  std::map<std::string, bool> is_text;
+  for (const qla::Statement& statement : qla::parse_program(file).statements) {
+    if (statement.form != qla::Statement::Form::Param) continue;
+    is_text[statement.name] = statement.expressions[0].form == qla::Expression::Form::Text;
+  }
+  return is_text;
 }
 
 }  // namespace qlathe::frontend

@@ -105,8 +105,8 @@ struct Settings {
 Evaluation evaluate_program(const std::string& source, const std::filesystem::path& path,
                             const Settings& settings, Host& host);
 
-/// The names of its `param`s. Nothing is run.
-std::vector<std::string> parameters_of(const std::string& source,
-                                       const std::filesystem::path& path);
+/// Its `param`s by name, and whether the default of each is written as a string. Nothing is run.
+std::map<std::string, bool> parameters_of(const std::string& source,
+                                          const std::filesystem::path& path);
 
 }  // namespace qlathe::frontend

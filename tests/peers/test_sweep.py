@@ -78,6 +78,9 @@ def test_bad_grids(qlathe, path, flags, cause):
 def test_labels_stay_text(qlathe, path):
     points = qlathe.json("sweep", path, "--over", "name=it's,007,b's")["points"]
     assert [point["at"]["name"] for point in points] == ["it's", "007", "b's"]
+    sweep = qlathe.json("sweep", path, "--over", "name=1e3,1.10,2")
+    assert [point["at"]["name"] for point in sweep["points"]] == ["1e3", "1.10", "2"]
+    assert sweep["exponents"] == {}
 
 
 def test_an_axis_that_is_both_a_flag_and_a_param_is_refused(qlathe, path):
