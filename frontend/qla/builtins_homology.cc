@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kMostListedCliques = std::size_t{1} << 22;
 constexpr double kMostPowerWork = 2e10;
+constexpr double kMostReductionWork = 4e9;
 
 /// What `Listing::of` finds for the graph and the size in the first two arguments. Past the limit
 /// in the last argument that is nothing; and if none is given, past kMostListedCliques an error.
@@ -64,9 +65,15 @@ Value persistence_pairs(Call& call) {
   if (arrival) require_finite(*arrival, call.role(2));
   const auto chains = listed<numerics::ChainsAround>(call, call.count(1));
   if (!chains) return None{};
-  const auto pairs = numerics::persistence_pairs(*chains, [&](std::size_t u, std::size_t v) {
+  const auto arrival_of = [&](std::size_t u, std::size_t v) {
     return arrival ? arrival->values()[u * vertices + v].real() : 0;
-  });
+  };
+  const auto found = numerics::persistence_pairs(*chains, arrival_of, kMostReductionWork);
+  if (!found && call.given(3)) return None{};
+  if (!found) {
+    throw TooLarge("the matrix reduction would take too long", "give a limit, to get none instead");
+  }
+  const std::vector<numerics::PersistencePair>& pairs = *found;
   return from_array(generate({pairs.size(), 2}, [&](std::size_t at) {
     return Number{at % 2 == 0 ? pairs[at / 2].birth : pairs[at / 2].death};
   }));

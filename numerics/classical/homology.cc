@@ -109,9 +109,9 @@ struct Arrivals {
 };
 
 /// For each simplex of `from`, the one of `to` that ends it, or kNoPivot. The `skipped` ones are
-/// known to have none.
+/// known to have none. Stops short once `work_left` is negative.
 std::vector<std::uint32_t> reduce_coboundary(const Arrivals& from, const Arrivals& to,
-                                             const std::vector<bool>& skipped) {
+                                             const std::vector<bool>& skipped, double& work_left) {
   const std::vector<std::uint32_t> faces = to.cliques.faces(from.cliques);
   const std::size_t size = to.cliques.size();
   std::vector<Cochain> columns(from.order.size());
@@ -128,7 +128,10 @@ std::vector<std::uint32_t> reduce_coboundary(const Arrivals& from, const Arrival
     Cochain& column = columns[simplex];
     while (!column.empty() && owners[column.front().first] != kNoPivot) {
       allow_interrupt();
-      column = eliminated(column, columns[owners[column.front().first]]);
+      const Cochain& other = columns[owners[column.front().first]];
+      work_left -= static_cast<double>(column.size() + other.size());
+      if (work_left < 0) return pivots;
+      column = eliminated(column, other);
     }
     if (column.empty()) continue;
     owners[column.front().first] = simplex;
@@ -205,18 +208,20 @@ std::optional<ChainsAround> ChainsAround::of(const Graph& graph, std::size_t dim
   return chains;
 }
 
-std::vector<PersistencePair> persistence_pairs(
-    const ChainsAround& chains,
-    const std::function<double(std::uint32_t, std::uint32_t)>& arrival) {
+std::optional<std::vector<PersistencePair>> persistence_pairs(
+    const ChainsAround& chains, const std::function<double(std::uint32_t, std::uint32_t)>& arrival,
+    double most_work) {
   const Arrivals below(chains.below, arrival);
   const Arrivals middle(chains.middle, arrival);
   const Arrivals above(chains.above, arrival);
   std::vector<bool> ends_a_hole(middle.order.size());
   for (const std::uint32_t pivot :
-       reduce_coboundary(below, middle, std::vector<bool>(below.order.size()))) {
+       reduce_coboundary(below, middle, std::vector<bool>(below.order.size()), most_work)) {
     if (pivot != kNoPivot) ends_a_hole[pivot] = true;
   }
-  const std::vector<std::uint32_t> pivots = reduce_coboundary(middle, above, ends_a_hole);
+  const std::vector<std::uint32_t> pivots =
+      reduce_coboundary(middle, above, ends_a_hole, most_work);
+  if (most_work < 0) return std::nullopt;
   std::vector<PersistencePair> pairs;
   for (const std::uint32_t simplex : middle.order) {
     const double death = pivots[simplex] == kNoPivot ? HUGE_VAL : above.time[pivots[simplex]];

@@ -52,9 +52,11 @@ struct PersistencePair {
 
 /// The holes that last a while, if each vertex is there from 0 and each edge from its `arrival`.
 /// Reduces the coboundary matrices modulo the prime 2^31 - 1, which gives the real answer unless
-/// the homology has torsion of just that order.
-std::vector<PersistencePair> persistence_pairs(
-    const ChainsAround& chains, const std::function<double(std::uint32_t, std::uint32_t)>& arrival);
+/// the homology has torsion of just that order. Gives nothing if the columns that it adds have more
+/// than `most_work` entries in all.
+std::optional<std::vector<PersistencePair>> persistence_pairs(
+    const ChainsAround& chains, const std::function<double(std::uint32_t, std::uint32_t)>& arrival,
+    double most_work);
 
 /// Filters random vectors by a Chebyshev polynomial of the Laplacian, until one leaves nothing new.
 /// No singular value of a boundary map may lie between 0 and `gap`. Gives nothing if that takes
