@@ -17,10 +17,11 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import numpy as np
 from common import QLATHE, REPEAT_SECONDS, SHARED, cpu_seconds, least_time, qlathe, timed
 from simulator_circuits import Circuit, clifford_suite, dense_suite, sparse_suite
 from simulator_peers import PEERS, Prepare
@@ -37,6 +38,14 @@ class Conditions:
     patience: float | None
     memory: int  # For a peer, in bytes.
     clock: Callable[[], float]
+    is_dense: bool = False
+
+
+def warm_memory(circuit: Circuit, conditions: Conditions) -> None:
+    """Touches room for two state vectors. A virtual machine hands idle pages back to its host, and
+    whoever touched them next would pay seconds for each GiB."""
+    if conditions.is_dense:
+        np.ones(2 << circuit.qubits, complex)
 
 
 def best_time(job: Callable[[], object], clock: Callable[[], float]) -> float:
@@ -49,6 +58,7 @@ def time_qlathe(circuit: Circuit, conditions: Conditions) -> float:
         path.write_text(circuit.qasm())
         flags = ["--shots", circuit.shots, "--threads", conditions.threads]
         flags += ["--precision", conditions.precision]
+        warm_memory(circuit, conditions)
         return best_time(lambda: qlathe("run", path, *flags), conditions.clock)
 
 
@@ -57,6 +67,7 @@ def peer_process(
 ) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (conditions.memory, conditions.memory))
     jobs = prepare(circuit, conditions.threads)
+    warm_memory(circuit, conditions)
     pipe.send(len(jobs))
     try:
         pipe.send(best_time(jobs[setting], conditions.clock))
@@ -138,7 +149,7 @@ def main() -> None:
     os.environ["OMP_NUM_THREADS"] = os.environ["QULACS_NUM_THREADS"] = str(arguments.threads)
     growth = 2 ** max(0, max(*arguments.qubits, 25 if arguments.qasmbench else 0) - 20)
     timeout = arguments.timeout or max(120 if arguments.long else 0, 4 * growth)
-    memory = max((12 if arguments.long else 3) << 30, 4 * growth * (16 << 20))
+    memory = max(16 << 30, 4 * growth * (16 << 20))
     clock = cpu_seconds if arguments.cpu_time else time.perf_counter
     conditions = Conditions(
         arguments.threads, arguments.precision, timeout, arguments.patience, memory, clock
@@ -150,7 +161,7 @@ def main() -> None:
     }
     for name in arguments.suite:
         peers = {p: job for p, job in PEERS[name].items() if p in (arguments.peers or [p])}
-        run_suite(name, suites[name], peers, conditions)
+        run_suite(name, suites[name], peers, replace(conditions, is_dense=name == "dense"))
 
 
 if __name__ == "__main__":
