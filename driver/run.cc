@@ -50,6 +50,13 @@ RunReport run_program(const Source& program, const Settings& settings, const Run
   return report;
 }
 
+ir::Module with_gates(ir::Module module, const Settings& settings) {
+  if (!ir::goal_operand(module.goal) || (module.entry && !settings.after)) return module;
+  return lower(std::move(module), settings);
+}
+
+bool is_algorithm(const ir::Module& module) { return ir::figures_of(module).contains("within"); }
+
 RunReport run_algorithm(const ir::Module& module, const Settings& settings) {
   SimulatingHost host(settings);
   std::map<std::string, double> figures = ir::figures_of(module);

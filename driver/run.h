@@ -43,6 +43,12 @@ struct RunOptions {
 RunReport run_program(const Source& program, const Settings& settings,
                       const RunOptions& options = {});
 
+/// Lowers a goal that has no circuit yet, or whose last pass the settings name.
+ir::Module with_gates(ir::Module module, const Settings& settings);
+
+/// Whether it states an accuracy for its result, as a compiled readout does.
+bool is_algorithm(const ir::Module& module);
+
 /// Draws one result from a compiled algorithm that was read back from a file.
 RunReport run_algorithm(const ir::Module& module, const Settings& settings);
 

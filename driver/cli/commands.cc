@@ -11,7 +11,6 @@
 #include "driver/estimate.h"
 #include "driver/json.h"
 #include "driver/verify_layout.h"
-#include "ir/figures.h"
 #include "ir/text/print.h"
 
 namespace qlathe::driver::cli {
@@ -119,11 +118,8 @@ void run_command(const Arguments& arguments, std::ostream& out, std::ostream& er
   if (!arguments.checkpoint.empty()) {
     throw InputError("a circuit file has no training to save", "leave --checkpoint out");
   }
-  ir::Module module = read_circuit(source, settings);
-  if (ir::goal_operand(module.goal) && (!module.entry || settings.after)) {
-    module = lower(std::move(module), settings);
-  }
-  if (ir::figures_of(module).contains("within") && !arguments.simulation.state) {
+  ir::Module module = with_gates(read_circuit(source, settings), settings);
+  if (is_algorithm(module) && !arguments.simulation.state) {
     return print(with_progress(err, [&] { return run_algorithm(module, settings); }), arguments,
                  out);
   }

@@ -6,7 +6,6 @@
 
 #include "driver/report/sections.h"
 #include "driver/run_circuit.h"
-#include "ir/figures.h"
 #include "support/interrupt.h"
 
 namespace qlathe::driver::report {
@@ -90,10 +89,8 @@ Json program_results(const Source& source, const Settings& settings, const Repor
 }
 
 Json circuit_results(ir::Module module, const Settings& settings) {
-  if (ir::goal_operand(module.goal) && (!module.entry || settings.after)) {
-    module = lower(std::move(module), settings);
-  }
-  if (ir::figures_of(module).contains("within")) {
+  module = with_gates(std::move(module), settings);
+  if (is_algorithm(module)) {
     return outputs_json(run_algorithm(module, settings));
   }
   const ir::GateCounts counts = ir::count_gates(module).gates;
