@@ -13,8 +13,6 @@
 namespace qlathe::frontend::qla {
 namespace {
 
-using numerics::Piece;
-
 constexpr std::size_t kMaxCoefficients = 1000;
 constexpr double kNoEnd = 1e300;
 
@@ -26,20 +24,14 @@ Complex value_at(const Call& call, double x) {
   return y->values()[0];
 }
 
-std::vector<Piece> tabulated(const Call& call, const std::vector<ir::Interval>& intervals) {
-  const auto f = [&](double x) {
+numerics::ScalarFunction finite_function(const Call& call) {
+  return [&call](double x) {
     const Complex y = value_at(call, x);
     if (std::isfinite(std::abs(y))) return y;
     throw InputError(
         fmt::format("f({:.6g}) is not finite, and the promised spectrum reaches there", x),
         "shift the matrix, or declare closer bounds on its spectrum");
   };
-  std::vector<Piece> pieces;
-  for (const ir::Interval& interval : intervals) {
-    if (interval.low > interval.high) continue;
-    std::ranges::move(numerics::tabulate(f, interval), std::back_inserter(pieces));
-  }
-  return pieces;
 }
 
 Value polynomial(Call& call) {
@@ -67,8 +59,8 @@ Value apply(Call& call) {
                    {std::max(range.low, hole), range.high}};
     }
   }
-  return ir::transform(ir::Apply{call.encoding(1), ir::Acts::OnEigenvalues,
-                                 tabulated(call, intervals), spectrum.promises()});
+  return spectrum.transform(call.encoding(1), ir::Acts::OnEigenvalues, finite_function(call),
+                            intervals);
 }
 
 /// A filter may be 0 nearly everywhere, so it is sampled as closely as it is tabulated.
@@ -106,14 +98,15 @@ Value apply_singular(Call& call) {
   std::vector<ir::Interval> intervals{range};
   if (parity == "even" && operand->rows < operand->cols && range.low > 0)
     intervals.insert(intervals.begin(), ir::Interval{0, 0});
-  std::vector<Piece> pieces = tabulated(call, intervals);
+  ir::EncodingRef result =
+      spectrum.transform(operand, parity == "odd" ? ir::Acts::AsOdd : ir::Acts::AsEven,
+                         finite_function(call), intervals);
   if (parity == "odd" && range.low == 0 && value_at(call, 0) != 0.0) {
     throw InputError(
         "f(0) must be 0: a singular value may be 0, and its vectors are then arbitrary",
         R"(declare a positive min_singular, or give parity = "even")");
   }
-  return ir::transform(ir::Apply{operand, parity == "odd" ? ir::Acts::AsOdd : ir::Acts::AsEven,
-                                 std::move(pieces), spectrum.promises()});
+  return result;
 }
 
 Value evolve(Call& call) {

@@ -64,8 +64,7 @@ Value gibbs(Call& call) {
   }
 
   const ir::EncodingRef cooling =
-      ir::transform(ir::Apply{operand, ir::Acts::OnEigenvalues,
-                              numerics::tabulate(root_weight, range), spectrum.promises()});
+      spectrum.transform(operand, ir::Acts::OnEigenvalues, root_weight, {range});
   ir::EncodingRef state = ir::transform(
       ir::Amplify{ir::product({ir::kron({{cooling, ir::identity(size)}}), entangled_pair(size)}),
                   std::sqrt(min_trace / static_cast<double>(size))});

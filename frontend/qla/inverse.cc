@@ -77,11 +77,9 @@ Value truncated_inverse(Call& call) {
                "choose another cutoff");
   spectrum.note_computed("the largest dropped singular value", dropped);
   spectrum.note_computed("the largest singular value", values.back());
-  std::vector<numerics::Piece> pieces =
-      numerics::tabulate([](double x) { return 1 / x; }, {least, std::max(least, values.back())});
-  pieces.insert(pieces.begin(), numerics::Piece{{0, dropped}, {0}});
-  return ir::transform(
-      ir::Apply{ir::adjoint(operand), ir::Acts::AsOdd, std::move(pieces), spectrum.promises()});
+  return spectrum.transform(ir::adjoint(operand), ir::Acts::AsOdd,
+                            [=](double x) { return x > dropped ? 1 / x : 0; },
+                            {{0, dropped}, {least, std::max(least, values.back())}});
 }
 
 }  // namespace

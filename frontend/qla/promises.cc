@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "frontend/qla/hermitian.h"
@@ -161,6 +162,31 @@ double Spectrum::least(const std::function<double(double)>& f) const {
   double smallest = HUGE_VAL;
   for (const double value : values_) smallest = std::min(smallest, f(value));
   return smallest;
+}
+
+ir::EncodingRef Spectrum::transform(ir::EncodingRef operand, ir::Acts acts,
+                                    const numerics::ScalarFunction& f,
+                                    std::vector<ir::Interval> intervals) const {
+  std::erase_if(intervals, [](ir::Interval on) { return on.low > on.high; });
+  std::vector<double> points = values_;
+  if (known() && acts == ir::Acts::AsEven && operand->rows < operand->cols) {
+    points.insert(points.begin(), 0);
+  }
+  ir::Apply form{std::move(operand), acts, {}, promises_};
+  for (const ir::Interval on : intervals) {
+    for (const double point : points) {
+      const double x = std::clamp(point, on.low, on.high);
+      if (std::abs(x - point) > 2 * rounding_) continue;
+      if (!form.samples.empty() && x <= form.samples.back().x) continue;
+      try {
+        form.samples.push_back({x, f(x)});
+      } catch (const InputError&) {
+        continue;  // The pieces bridge a gap like that of sin(x) / x, and refuse a pole.
+      }
+    }
+    std::ranges::move(numerics::tabulate(f, on, form.samples), std::back_inserter(form.pieces));
+  }
+  return ir::transform(std::move(form));
 }
 
 }  // namespace qlathe::frontend::qla

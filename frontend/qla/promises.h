@@ -48,6 +48,11 @@ class Spectrum {
   void note_computed(std::string_view name, double value);
   /// The least of f over the values; infinity if there are none.
   double least(const std::function<double(double)>& f) const;
+  /// f of the operand, under the promises so far. The ascending intervals hold all of the values;
+  /// an empty one is ignored.
+  ir::EncodingRef transform(ir::EncodingRef operand, ir::Acts acts,
+                            const numerics::ScalarFunction& f,
+                            std::vector<ir::Interval> intervals) const;
 
  private:
   Spectrum(const Call& call, std::vector<double> values, std::string_view kind);

@@ -68,6 +68,7 @@ EncodingRef transform(Apply form) {
     real = real && all_real(chebyshev);
     reached = on.high;
   }
+  for (const auto& [x, y] : form.samples) sound = sound && all_finite({x, y});
   if (!sound) {
     throw InputError("the pieces of a function must be finite and in ascending order",
                      "rescale the function, and give singular values that are not negative");

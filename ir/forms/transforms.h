@@ -41,6 +41,8 @@ struct Apply {
   Acts acts = Acts::OnEigenvalues;
   std::vector<numerics::Piece> pieces;
   Promises promises;
+  /// The function itself at the operand's ascending values, if known. For the reference alone.
+  std::vector<numerics::Sample> samples;
 };
 
 /// exp(-i H time).

@@ -98,10 +98,11 @@ QLATHE_RECORD(Inverse, F(operand), F(min_singular), F(provenance), F(drops_zeros
 QLATHE_RECORD(Promise, F(claim), F(provenance));
 QLATHE_RECORD(Interval, F(low), F(high));
 QLATHE_RECORD(numerics::Piece, F(on), F(chebyshev), F(misfit));
+QLATHE_RECORD(numerics::Sample, F(x), F(y));
 QLATHE_RECORD(GramInverse, F(operand), F(shift), F(min_singular));
 QLATHE_RECORD(Kernel, F(operand), F(gap), F(method), F(promises));
 QLATHE_RECORD(Polynomial, F(operand), F(coefficients), F(spectrum), F(promises));
-QLATHE_RECORD(Apply, F(operand), F(acts), F(pieces), F(promises));
+QLATHE_RECORD(Apply, F(operand), F(acts), F(pieces), F(promises), F(samples));
 QLATHE_RECORD(Evolve, F(operand), F(time), F(promises));
 QLATHE_RECORD(Project, F(operand), F(kept), F(gap), F(spectrum), F(promises));
 QLATHE_RECORD(Amplify, F(operand), F(min_norm), F(max_norm), F(promises));

@@ -24,12 +24,15 @@ double point_in(Interval on, double unit) {
 
 class Tabulator {
  public:
-  Tabulator(const ScalarFunction& f, Interval whole) : f_(f) {
+  Tabulator(const ScalarFunction& f, Interval whole, std::span<const Sample> known) : f_(f) {
     for (std::size_t i = 0; i < kSurveyPoints; ++i) {
       const double x = point_in(whole, -chebyshev_node(i, kSurveyPoints));
-      survey_.emplace_back(x, f(x));
-      size_ = std::max(size_, std::abs(survey_.back().second));
+      survey_.push_back({x, f(x)});
     }
+    for (const Sample& sample : known) {
+      if (whole.low <= sample.x && sample.x <= whole.high) survey_.push_back(sample);
+    }
+    for (const Sample& sample : survey_) size_ = std::max(size_, std::abs(sample.y));
     // Cancellation inside f, as in 1 - cos(x), leaves noise that no piece can follow.
     for (const double tolerance : {kTabulationError, 1e-11, 1e-9, kKinkError}) {
       tolerance_ = tolerance;
@@ -82,7 +85,7 @@ class Tabulator {
   }
 
   const ScalarFunction& f_;
-  std::vector<std::pair<double, Complex>> survey_;
+  std::vector<Sample> survey_;
   double size_ = 1e-300;
   double tolerance_ = 0;
   double obstacle_ = 0;
@@ -105,8 +108,8 @@ Piece interpolate(const ScalarFunction& f, Interval on, std::size_t terms) {
   return piece;
 }
 
-std::vector<Piece> tabulate(const ScalarFunction& f, Interval on) {
-  return Tabulator(f, on).pieces;
+std::vector<Piece> tabulate(const ScalarFunction& f, Interval on, std::span<const Sample> known) {
+  return Tabulator(f, on, known).pieces;
 }
 
 }  // namespace qlathe::numerics

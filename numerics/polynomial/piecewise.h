@@ -24,6 +24,11 @@ struct Piece {
   Complex operator()(double x) const;
 };
 
+struct Sample {
+  double x = 0;
+  Complex y;
+};
+
 using ScalarFunction = std::function<Complex(double)>;
 
 /// The first terms of the series that agrees with f at Chebyshev nodes: exact for a polynomial.
@@ -35,6 +40,8 @@ constexpr std::size_t kSurveyPoints = 4096;
 
 /// Ascending pieces that agree with f to kTabulationError of its largest value, or to its own
 /// rounding if that is coarser. They shrink towards a kink. Throws InputError at a jump or a pole.
-std::vector<Piece> tabulate(const ScalarFunction& f, Interval on);
+/// The `known` samples of f that lie in the interval are surveyed too.
+std::vector<Piece> tabulate(const ScalarFunction& f, Interval on,
+                            std::span<const Sample> known = {});
 
 }  // namespace qlathe::numerics

@@ -23,11 +23,19 @@ Matrix recomposed(numerics::Svd factors, Function f) {
   return numerics::multiply(factors.left, numerics::adjoint(factors.right));
 }
 
-Complex nearest_piece_at(const std::vector<numerics::Piece>& pieces, double x) {
+/// A sample is preferred, since the pieces lose values far below their largest.
+Complex function_at(const ir::Apply& form, double x) {
+  constexpr double kRounding = 1e-12;
+  if (!form.samples.empty()) {
+    const auto gap = [x](const numerics::Sample& sample) { return std::abs(sample.x - x); };
+    const numerics::Sample nearest = std::ranges::min(form.samples, {}, gap);
+    const double size = std::max(-form.samples.front().x, form.samples.back().x);
+    if (gap(nearest) <= kRounding * size) return nearest.y;
+  }
   const auto distance = [x](const numerics::Piece& p) {
     return std::max(p.on.low - x, x - p.on.high);
   };
-  return (*std::ranges::min_element(pieces, {}, distance))(x);
+  return (*std::ranges::min_element(form.pieces, {}, distance))(x);
 }
 
 }  // namespace
@@ -65,7 +73,7 @@ Matrix transformed(const ir::Polynomial& form, const Matrix& operand) {
 }
 
 Matrix transformed(const ir::Apply& form, const Matrix& operand) {
-  const auto f = [&](double x) { return nearest_piece_at(form.pieces, x); };
+  const auto f = [&](double x) { return function_at(form, x); };
   if (form.acts == ir::Acts::OnEigenvalues)
     return recomposed(numerics::eigendecomposition(operand), f);
   numerics::Svd factors = numerics::svd(operand);
@@ -86,7 +94,7 @@ bool outgrows_operand(const ir::Encoding& encoding) {
 Matrix even_function_times(const ir::Apply& form, const numerics::Svd& factors, Matrix column,
                            bool adjoint) {
   const auto f = [&](double s) {
-    const Complex value = nearest_piece_at(form.pieces, s);
+    const Complex value = function_at(form, s);
     return adjoint ? std::conj(value) : value;
   };
   Matrix weights = numerics::multiply(numerics::adjoint(factors.right), column);

@@ -193,6 +193,29 @@ def test_a_function_that_cancels_within_itself_is_tabulated(qlathe, program):
     assert np.allclose(np.diag(found), 2 * np.sin([5e-4, 5e-3]) ** 2, rtol=1e-6, atol=0)
 
 
+@pytest.mark.parametrize(
+    ("expression", "diagonal"),
+    [
+        ("apply(exp, H, -1, 100)", np.exp([0.3, 0.7])),
+        ("apply(lambda t: t**-8, H, 1e-3, 1)", np.array([0.3, 0.7]) ** -8),
+        ("apply_singular(lambda s: s**9, H, 0, 1e3)", np.array([0.3, 0.7]) ** 9),
+        ("apply(lambda t: exp(-1e3 * (t - 0.5)**2), H)", np.exp([-40, -40])),
+        ("apply(lambda t: exp(-1e14 * (t - 0.3)**2), H, -1, 1)", [1, 0]),
+        ("apply(lambda t: sin(t - 0.3) / (t - 0.3), H, -1, 1, 0)", [1, np.sin(0.4) / 0.4]),
+    ],
+)
+def test_a_function_is_right_at_the_eigenvalues(qlathe, program, expression, diagonal):
+    path = program(f"let H = encode(diag([0.3, 0.7]))\noutput o = entries({expression})")
+    found = qlathe.json("run", path)["outputs"]["o"]["value"]
+    assert np.allclose(found, np.diag(diagonal), rtol=1e-9, atol=0)
+
+
+def test_a_narrow_peak_on_an_eigenvalue_is_not_compiled_away(qlathe, program):
+    peak = "apply(lambda t: 1 + exp(-1e12 * (t - 0.3)**2), encode(diag([0.3, 0.7])), -1, 1)"
+    counts = qlathe.json("count", program(f"output o = circuit({peak}, 0.01)"))
+    assert counts["total"]["t"] > 1e6  # By Bernstein's inequality, the degree alone is about that.
+
+
 def test_an_accuracy_out_of_reach_names_its_cause(qlathe, shared, tmp_path):
     kink = "output x = circuit(apply(sqrt, encode([[1, 1], [1, 1]])), 1e-9)"
     assert "kink" in qlathe.attempt("count", program(tmp_path, kink)).stderr
