@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kMostListedCliques = std::size_t{1} << 22;
 constexpr double kMostPowerWork = 2e10;
-constexpr double kMostReductionWork = 4e9;
+constexpr double kMostReductionWork = 2e10;
 
 /// What `Listing::of` finds for the graph and the size in the first two arguments. Past the limit
 /// in the last argument that is nothing; and if none is given, past kMostListedCliques an error.
