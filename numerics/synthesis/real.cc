@@ -1,8 +1,19 @@
 #include "numerics/synthesis/real.h"
 
 namespace qlathe::numerics::synthesis {
+namespace {
 
 static_assert(GMP_NUMB_BITS == 64 && sizeof(long) == 8);
+
+/// MPFR's constants and transcendental functions keep memory for each thread, and never free it.
+void free_caches_when_thread_ends() {
+  struct Caches {
+    ~Caches() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+  };
+  thread_local const Caches caches;
+}
+
+}  // namespace
 
 Real Real::from_integer(Int128 n) {
   const Real high = apply(mpfr_set_si_2exp, static_cast<long>(n >> 64), 64);
@@ -10,6 +21,7 @@ Real Real::from_integer(Int128 n) {
 }
 
 const Real& Real::pi() {
+  free_caches_when_thread_ends();
   static const Real value = apply(mpfr_const_pi);
   return value;
 }
@@ -31,6 +43,7 @@ Wrapping Real::low_bits() const {
 }
 
 Point Point::on_unit_circle(const Real& angle) {
+  free_caches_when_thread_ends();
   Point point;
   mpfr_sin_cos(point.y.value_, point.x.value_, angle.value_, MPFR_RNDN);
   return point;
