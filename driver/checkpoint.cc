@@ -13,17 +13,28 @@ namespace qlathe::driver {
 namespace {
 
 constexpr const char* kCheckpointFormat = "qlathe-checkpoint";
-constexpr int kCheckpointVersion = 1;
+constexpr std::size_t kCheckpointVersion = 1;
 
 InputError bad_checkpoint(const std::filesystem::path& path, const std::string& cause) {
   return InputError(cause, "give --checkpoint a file that qlathe saved, or a new name",
                     Place{path.string()});
 }
 
+/// The JSON library would cast any number to an integer, whether it fits or not.
+std::size_t saved_count(const nlohmann::json& json, std::string_view what,
+                        const std::filesystem::path& path) {
+  if (json.is_number_unsigned()) return json;
+  throw bad_checkpoint(path, fmt::format("{} in this checkpoint must be plain digits, not {}", what,
+                                         json.is_number() ? json.dump() : json.type_name()));
+}
+
 frontend::SavedArray saved_array(const nlohmann::json& json, const std::filesystem::path& path) {
-  frontend::SavedArray array{json.at("shape"), json.at("values")};
+  frontend::SavedArray array{{}, json.at("values")};
   double size = 1;
-  for (const std::size_t length : array.shape) size *= static_cast<double>(length);
+  for (const nlohmann::json& length : json.at("shape").get_ref<const nlohmann::json::array_t&>()) {
+    array.shape.push_back(saved_count(length, "the length of an array", path));
+    size *= static_cast<double>(array.shape.back());
+  }
   if (size == static_cast<double>(array.values.size())) return array;
   throw bad_checkpoint(path,
                        "an array of this checkpoint does not have as many values as its shape");
@@ -42,7 +53,8 @@ Checkpoint::Checkpoint(std::filesystem::path path) : path_(std::move(path)) {
     if (json.at("format") != kCheckpointFormat) {
       throw bad_checkpoint(path_, "this file is no checkpoint");
     }
-    if (const int version = json.at("version"); version != kCheckpointVersion) {
+    const std::size_t version = saved_count(json.at("version"), "the version", path_);
+    if (version != kCheckpointVersion) {
       throw bad_checkpoint(path_, fmt::format("this checkpoint has version {}, and qlathe reads {}",
                                               version, kCheckpointVersion));
     }

@@ -121,6 +121,14 @@ def test_a_killed_training_leaves_a_whole_checkpoint(qlathe, program, tmp_path):
         ("1,2,3\n", "no checkpoint"),
         ('{"format": "qlathe-checkpoint", "version": 1, "sta', "damaged"),
         ('{"format": "qlathe-checkpoint", "version": 2}', "version 2"),
+        ('{"format": "qlathe-checkpoint", "version": 4294967297}', "version 4294967297"),
+        ('{"format": "qlathe-checkpoint", "version": 1.5}', "plain digits, not 1.5"),
+        ('{"format": "qlathe-checkpoint", "version": 1e18}', "plain digits, not 1e+18"),
+        (
+            '{"format": "qlathe-checkpoint", "version": 1,'
+            ' "states": {"training": [{"shape": [2.5], "values": [1, 2]}]}}',
+            "length of an array in this checkpoint must be plain digits, not 2.5",
+        ),
         (
             '{"format": "qlathe-checkpoint", "version": 1,'
             ' "states": {"training": [{"shape": [2], "values": [1, 2]}]}}',
