@@ -226,6 +226,7 @@ class Evaluator {
   std::vector<Symbol*> global_variables_;
   Symbol physical_{"q", {Kind::Qubits, 0}};
   bool declares_qubits_ = false;
+  bool has_measured_ = false;
 
   /// Reused from one plain line to the next.
   std::vector<Scalar> plain_angles_;

@@ -234,7 +234,7 @@ void Evaluator::report_outputs() {
     outputs_ = global_variables_;
     std::erase_if(outputs_,
                   [](const Symbol* symbol) { return !symbol->is_bits && !depends_on_run(symbol); });
-    if (std::ranges::all_of(outputs_, is_blank)) outputs_.clear();
+    if (!has_measured_ && std::ranges::all_of(outputs_, is_blank)) outputs_.clear();
   }
   std::set<std::string> names;
   for (const Symbol* output : outputs_) names.emplace(output->name);

@@ -164,6 +164,7 @@ void Evaluator::assign(const Statement& assignment) {
 
 void Evaluator::measure_into(const Choices& targets, const Choices& qubits) {
   require_not_unitary("a measurement");
+  has_measured_ = true;
   const std::array operands{targets, qubits};
   const Type& type = targets.front().type;
   const std::size_t count = qubits.front().size();

@@ -99,6 +99,18 @@ def test_verify_accepts_what_qiskit_transpiles_and_catches_a_lost_gate(qlathe, t
         assert result.stdout.startswith("different")
 
 
+@pytest.mark.parametrize("ending", ["measure q;", 'c = measure q; c = "00";'])
+def test_a_register_that_loses_its_outcomes_is_still_a_result(qlathe, tmp_path, ending):
+    start = 'include "stdgates.inc"; qubit[2] q; bit[2] c; x q[0];\n'
+    first, second = tmp_path / "first.qasm", tmp_path / "second.qasm"
+    first.write_text(start + "c = measure q;")
+    second.write_text(start + ending)
+    assert qlathe("run", second, "--shots", 5).split() == ["00", "5"]
+    result = qlathe.attempt("verify", first, second)
+    assert result.returncode == 1
+    assert result.stdout.startswith("different")
+
+
 def test_verify_passes_every_compiled_circuit_of_the_t_count_corpus(qlathe, shared, tmp_path):
     paths = sorted((shared / "corpus" / "tcount").glob("*.qasm"))
     invalid = {"cycle_17_3", "mod_adder_1048576"}  # Each has a Toffoli that uses a qubit twice.
